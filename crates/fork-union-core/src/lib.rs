@@ -1,0 +1,1 @@
+//! A low-latency fork-join thread pool.

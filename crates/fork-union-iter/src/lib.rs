@@ -1,0 +1,8 @@
+//! Rayon's API on a low-latency fork-join pool.
+
+pub mod iter;
+pub mod prelude;
+
+mod runtime;
+
+pub use runtime::{current_num_threads, current_thread_index, join};

@@ -1,0 +1,3 @@
+//! The traits that put the parallel methods in scope.
+
+pub use crate::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
