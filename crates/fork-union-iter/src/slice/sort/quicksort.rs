@@ -1,0 +1,185 @@
+//! The unstable sort: quicksort, with networks at the leaves and heapsort against bad pivots.
+
+use std::hint::select_unpredictable;
+
+use super::pieces::{MIN_SORT_FORK, finish_if_monotonic};
+use super::{IsLess, network, partition, raw};
+use crate::runtime::fork;
+
+/// A parallel partition compares half as much again as a serial one, and moves more.
+const MIN_CHUNKS: usize = 4;
+
+/// What a part of the slice may spend.
+#[derive(Clone, Copy)]
+struct Budget {
+    /// Levels of partitioning left before heapsort takes over.
+    levels: u32,
+    /// One thread's share of the whole slice.
+    share: usize,
+}
+
+pub(super) fn sort<T: Send>(v: &mut [T], is_less: &impl IsLess<T>) {
+    if !finish_if_monotonic(v, is_less) {
+        let share = (v.len() / crate::current_num_threads()).max(1);
+        quicksort(v, None, Budget { levels: 2 * v.len().ilog2(), share }, is_less);
+    }
+}
+
+/// Sorts `v`. `floor` is an earlier pivot that no element of `v` is less than.
+fn quicksort<'a, T: Send>(
+    mut v: &'a mut [T],
+    mut floor: Option<&'a mut T>,
+    mut budget: Budget,
+    is_less: &impl IsLess<T>,
+) {
+    loop {
+        if size_of::<T>() <= 16 {
+            if v.len() <= 32 {
+                return raw::sort_by_network(v, is_less);
+            }
+        } else if v.len() <= 16 {
+            return network::sort_indirectly(v, is_less);
+        }
+        if budget.levels == 0 {
+            return heapsort(v, is_less);
+        }
+        budget.levels -= 1;
+
+        let (mut pivot, looks_ordered) = choose_pivot(v, is_less);
+        if looks_ordered && finish_if_monotonic(v, is_less) {
+            return;
+        }
+        let chunks = if looks_ordered { 1 } else { chunk_count(v.len(), budget.share) };
+        // With this many, a quarter of a chunk is expected to fall between the stand-in pivots.
+        let sample_len = 4 * chunks * chunks;
+        if chunks > 1 {
+            sort_sample(v, sample_len, is_less);
+            pivot = sample_len / 2;
+        }
+
+        // A pivot equal to the floor is the least element: one pass puts all its equals in place.
+        let is_least = floor.as_deref().is_some_and(|floor| !is_less(floor, &v[pivot]));
+        let plan = Plan { pivot, looks_ordered, sample_len, chunks };
+        let mid = if is_least {
+            plan.partition(v, &|element, pivot| !is_less(pivot, element))
+        } else {
+            plan.partition(v, is_less)
+        };
+
+        let (left, rest) = v.split_at_mut(mid);
+        let (pivot, right) = rest.split_first_mut().expect("the pivot is in the slice");
+        if !is_least {
+            if left.len().min(right.len()) >= MIN_SORT_FORK / 2 {
+                fork(
+                    || quicksort(left, floor, budget, is_less),
+                    || quicksort(right, Some(pivot), budget, is_less),
+                );
+                return;
+            }
+            quicksort(left, floor, budget, is_less);
+        }
+        (v, floor) = (right, Some(pivot));
+    }
+}
+
+/// How to partition one slice.
+struct Plan {
+    pivot: usize,
+    looks_ordered: bool,
+    sample_len: usize,
+    chunks: usize,
+}
+
+impl Plan {
+    /// Partitions `v` and returns where the pivot ends.
+    fn partition<T: Send>(&self, v: &mut [T], goes_left: &impl IsLess<T>) -> usize {
+        if self.chunks > 1 {
+            return partition::parallel(v, self.sample_len, self.chunks, goes_left);
+        }
+        v.swap(0, self.pivot);
+        let (pivot, rest) = v.split_first_mut().expect("the pivot is in the slice");
+        let mid = partition::serial(rest, pivot, self.looks_ordered, goes_left);
+        v.swap(0, mid);
+        mid
+    }
+}
+
+/// How many threads should partition `len` elements.
+#[inline]
+fn chunk_count(len: usize, share: usize) -> usize {
+    /// Bounds the sample, which grows with the square of the count, to a 256th of the slice.
+    const ROOT_PER_CHUNK: usize = 32;
+
+    if len / MIN_CHUNKS < share || len < (MIN_CHUNKS * ROOT_PER_CHUNK).pow(2) {
+        return 1;
+    }
+    (len / share).min(len.isqrt() / ROOT_PER_CHUNK)
+}
+
+/// Gathers `sample_len` scattered elements at the front of `v` and sorts them.
+#[inline(never)]
+fn sort_sample<T: Send>(v: &mut [T], sample_len: usize, is_less: &impl IsLess<T>) {
+    let stride = v.len() / sample_len;
+    for index in 0..sample_len {
+        v.swap(index, index * stride + scatter(v.len() + index, stride));
+    }
+    sort(&mut v[..sample_len], is_less);
+}
+
+/// A number below `bound` that looks random, so that samples do not fall in step with a pattern.
+#[inline]
+fn scatter(seed: usize, bound: usize) -> usize {
+    let hash = (seed as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    ((u128::from(hash) * bound as u128) >> u64::BITS) as usize
+}
+
+/// The position of a likely median, and whether the samples all ascend or all descend.
+fn choose_pivot<T>(v: &[T], is_less: &impl IsLess<T>) -> (usize, bool) {
+    let levels = (v.len().ilog2().saturating_sub(4) / 3).min(4);
+    let (pivot, in_order) = median_of_thirds(v, 0, v.len(), levels, is_less);
+    (pivot, in_order && levels > 0)
+}
+
+/// Takes a median of three `levels + 1` times over, within `len` elements from `start`.
+fn median_of_thirds<T>(
+    v: &[T],
+    start: usize,
+    len: usize,
+    levels: u32,
+    is_less: &impl IsLess<T>,
+) -> (usize, bool) {
+    let third = len / 3;
+    let starts = [start, start + third, start + 2 * third];
+    let [(a, a_ordered), (b, b_ordered), (c, c_ordered)] = match levels {
+        0 => starts.map(|start| (start + scatter(start + v.len(), third), true)),
+        _ => starts.map(|start| median_of_thirds(v, start, third, levels - 1, is_less)),
+    };
+    let (b_below_a, c_below_b) = (is_less(&v[b], &v[a]), is_less(&v[c], &v[b]));
+    let outer = select_unpredictable(is_less(&v[c], &v[a]) == b_below_a, c, a);
+    let ordered = b_below_a == c_below_b;
+    (select_unpredictable(ordered, b, outer), ordered & a_ordered & b_ordered & c_ordered)
+}
+
+#[cold]
+fn heapsort<T>(v: &mut [T], is_less: &impl IsLess<T>) {
+    for root in (0..v.len() / 2).rev() {
+        sift_down(v, root, is_less);
+    }
+    for end in (1..v.len()).rev() {
+        v.swap(0, end);
+        sift_down(&mut v[..end], 0, is_less);
+    }
+}
+
+#[inline(never)]
+fn sift_down<T>(heap: &mut [T], mut parent: usize, is_less: &impl IsLess<T>) {
+    while parent < heap.len() / 2 {
+        let mut child = 2 * parent + 1;
+        child += usize::from(child + 1 < heap.len() && is_less(&heap[child], &heap[child + 1]));
+        if !is_less(&heap[parent], &heap[child]) {
+            return;
+        }
+        heap.swap(parent, child);
+        parent = child;
+    }
+}

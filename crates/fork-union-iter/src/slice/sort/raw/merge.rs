@@ -1,0 +1,163 @@
+//! Merging two sorted sequences into a third place.
+
+use std::hint::select_unpredictable;
+use std::ops::Range;
+
+use super::super::IsLess;
+use crate::runtime::fork;
+
+/// The shortest merge that repays a fork.
+const MIN_FORK_LEN: usize = 512;
+
+/// What remains of a merge.
+///
+/// It copies each element once, never compares it afterwards and never writes to its input, so after
+/// a panic the input is whole and up to date. No position depends on the order being consistent.
+pub(super) struct Merge<T> {
+    left: Range<*mut T>,
+    right: Range<*mut T>,
+    out: Range<*mut T>,
+}
+
+// SAFETY: a merge has sole access to its three ranges, like three `&mut [T]`.
+unsafe impl<T: Send> Send for Merge<T> {}
+
+fn count<T>(range: &Range<*mut T>) -> usize {
+    (range.end.addr() - range.start.addr()) / size_of::<T>()
+}
+
+fn cut<T>(range: Range<*mut T>, at: usize) -> (Range<*mut T>, Range<*mut T>) {
+    let mid = range.start.wrapping_add(at);
+    (range.start..mid, mid..range.end)
+}
+
+impl<T: Send> Merge<T> {
+    /// The merge of the first `mid` of `len` elements at `input` with the rest.
+    ///
+    /// # Safety
+    ///
+    /// `T` has a size and `mid <= len`. `input` holds `len` elements and `out` has room for as many.
+    /// The two do not overlap, and nothing else uses them while the merge exists.
+    pub(super) unsafe fn new(input: *mut T, mid: usize, len: usize, out: *mut T) -> Self {
+        let (left, right) = cut(input..input.wrapping_add(len), mid);
+        Self { left, right, out: out..out.wrapping_add(len) }
+    }
+
+    /// Merges, sharing the work among threads in pieces of about `grain` elements.
+    pub(super) fn run(self, grain: usize, is_less: &impl IsLess<T>) {
+        let len = count(&self.out);
+        if len < 128 || self.shorter_side() == 0 {
+            return self.finish(is_less);
+        }
+        let (mut low, mut high) = self.halve(is_less);
+        if len > grain.max(MIN_FORK_LEN) {
+            fork(|| low.run(grain, is_less), || high.run(grain, is_less));
+            return;
+        }
+        // Each step waits for the comparison before it. Four independent ends hide that wait.
+        while let steps @ 4.. = low.shorter_side().min(high.shorter_side()) / 2 {
+            for _ in 0..steps {
+                for merge in [&mut low, &mut high] {
+                    // SAFETY: both sides had two elements for each round, and a round takes two.
+                    unsafe { merge.take_first(is_less) };
+                    // SAFETY: as above.
+                    unsafe { merge.take_last(is_less) };
+                }
+            }
+        }
+        low.run(grain, is_less);
+        high.run(grain, is_less);
+    }
+
+    fn finish(mut self, is_less: &impl IsLess<T>) {
+        while self.has_both_sides() {
+            // SAFETY: checked just above.
+            unsafe { self.take_first(is_less) };
+            if !self.has_both_sides() {
+                break;
+            }
+            // SAFETY: checked just above.
+            unsafe { self.take_last(is_less) };
+        }
+        let rest = select_unpredictable(self.left.is_empty(), self.right.start, self.left.start);
+        // SAFETY: one side is empty, so the other is as long as the room that is left.
+        unsafe { self.out.start.copy_from_nonoverlapping(rest, count(&self.out)) };
+    }
+
+    fn has_both_sides(&self) -> bool {
+        !self.left.is_empty() && !self.right.is_empty()
+    }
+
+    fn shorter_side(&self) -> usize {
+        count(&self.left).min(count(&self.right))
+    }
+
+    /// The merges that give the lower and the upper half of the output.
+    fn halve(self, is_less: &impl IsLess<T>) -> (Self, Self) {
+        let half = count(&self.out) / 2;
+        // Bounds on how many of the lower half come from the left side.
+        let mut fewest = half.saturating_sub(count(&self.right));
+        let mut most = half.min(count(&self.left));
+        while fewest < most {
+            let guess = fewest.midpoint(most);
+            let left = self.left.start.wrapping_add(guess);
+            let right = self.right.start.wrapping_add(half - guess - 1);
+            // SAFETY: the bounds keep `guess` inside the left side and its match inside the right.
+            let enough = unsafe { compare(right, left, is_less) };
+            fewest = select_unpredictable(enough, fewest, guess + 1);
+            most = select_unpredictable(enough, guess, most);
+        }
+        let (left, right, out) =
+            (cut(self.left, fewest), cut(self.right, half - fewest), cut(self.out, half));
+        (
+            Self { left: left.0, right: right.0, out: out.0 },
+            Self { left: left.1, right: right.1, out: out.1 },
+        )
+    }
+
+    /// Moves the least element to the output.
+    ///
+    /// # Safety
+    ///
+    /// Neither side is empty.
+    #[inline(always)]
+    unsafe fn take_first(&mut self, is_less: &impl IsLess<T>) {
+        let (left, right) = (self.left.start, self.right.start);
+        // SAFETY: each side has a first element.
+        let from_right = unsafe { compare(right, left, is_less) };
+        let least = select_unpredictable(from_right, right, left);
+        // SAFETY: the output has room for all that remains of both sides.
+        unsafe { self.out.start.copy_from_nonoverlapping(least, 1) };
+        self.left.start = left.wrapping_add(usize::from(!from_right));
+        self.right.start = right.wrapping_add(usize::from(from_right));
+        self.out.start = self.out.start.wrapping_add(1);
+    }
+
+    /// Moves the greatest element to the output.
+    ///
+    /// # Safety
+    ///
+    /// Neither side is empty.
+    #[inline(always)]
+    unsafe fn take_last(&mut self, is_less: &impl IsLess<T>) {
+        let (left, right) = (self.left.end.wrapping_sub(1), self.right.end.wrapping_sub(1));
+        // SAFETY: each side has a last element.
+        let from_left = unsafe { compare(right, left, is_less) };
+        let greatest = select_unpredictable(from_left, left, right);
+        self.out.end = self.out.end.wrapping_sub(1);
+        // SAFETY: the output has room for all that remains of both sides.
+        unsafe { self.out.end.copy_from_nonoverlapping(greatest, 1) };
+        self.left.end = left.wrapping_add(usize::from(!from_left));
+        self.right.end = right.wrapping_add(usize::from(from_left));
+    }
+}
+
+/// # Safety
+///
+/// Both point to elements that no other thread is using.
+#[inline(always)]
+unsafe fn compare<T>(a: *const T, b: *const T, is_less: &impl IsLess<T>) -> bool {
+    // SAFETY: the caller's promise.
+    let element = |pointer: *const T| unsafe { &*pointer };
+    is_less(element(a), element(b))
+}
