@@ -5,17 +5,35 @@
 use super::{IsLess, pieces, raw};
 use crate::runtime::fork;
 
-/// Partitions `v` on this thread. `keep_order` asks to move only the misplaced elements.
-pub(super) fn serial<T>(
+/// Partitions `v` around `v[pivot]`, which ends between the two sides.
+///
+/// More than one chunk means that `v` starts with a sorted sample whose median is the pivot.
+pub(super) fn around<T: Send>(
     v: &mut [T],
-    pivot: &T,
-    keep_order: bool,
+    pivot: usize,
+    chunks: usize,
     goes_left: &impl IsLess<T>,
 ) -> usize {
-    if keep_order || size_of::<T>() > 32 {
-        by_blocks(v, pivot, goes_left)
-    } else {
+    if chunks > 1 {
+        return parallel(v, pivot, chunks, goes_left);
+    }
+    v.swap(0, pivot);
+    let (pivot, rest) = v.split_at_mut(1);
+    let mid = serial(rest, &pivot[0], goes_left);
+    v.swap(0, mid);
+    mid
+}
+
+/// Whether moving a `T` costs less than working out that it can stay.
+pub(super) const fn moves_cheaply<T>() -> bool {
+    size_of::<T>() <= 32
+}
+
+fn serial<T>(v: &mut [T], pivot: &T, goes_left: &impl IsLess<T>) -> usize {
+    if moves_cheaply::<T>() {
         raw::partition_by_sweep(v, pivot, goes_left)
+    } else {
+        by_blocks(v, pivot, goes_left)
     }
 }
 
@@ -69,25 +87,24 @@ fn by_blocks<T>(v: &mut [T], pivot: &T, goes_left: &impl IsLess<T>) -> usize {
     mid
 }
 
-/// Partitions `v` in `chunks` parallel chunks around the middle element of the sorted sample
-/// `v[..sample_len]`, and returns where that element ends.
+/// Partitions `v` in `chunks` parallel chunks. `v[..=2 * pivot]` is a sorted sample.
 ///
 /// Threads cannot share the pivot, which may not be `Sync`. Each borrows two of its neighbours in
 /// the sample instead: an element left of the lower one is left of the pivot, and likewise on the
 /// right. Only the few elements between the two meet the pivot itself.
-pub(super) fn parallel<T: Send>(
+#[inline(never)]
+fn parallel<T: Send>(
     v: &mut [T],
-    sample_len: usize,
+    pivot: usize,
     chunks: usize,
     goes_left: &impl IsLess<T>,
 ) -> usize {
-    let (sample, rest) = v.split_at_mut(sample_len);
-    let pivot = sample_len / 2;
+    let (sample, rest) = v.split_at_mut(2 * pivot + 1);
     let (below, above) = sample.split_at_mut(pivot);
     let [left, unsure, _] =
         bracket(rest, &mut below[pivot - chunks..], &mut above[1..=chunks], goes_left);
-    let left = left + serial(&mut rest[left..left + unsure], &above[0], false, goes_left);
-    exchange(&mut v[pivot + 1..], sample_len - pivot - 1, left);
+    let left = left + serial(&mut rest[left..left + unsure], &above[0], goes_left);
+    exchange(&mut v[pivot + 1..], pivot, left);
     v.swap(pivot, pivot + left);
     pivot + left
 }
@@ -101,8 +118,8 @@ fn bracket<T: Send>(
     goes_left: &impl IsLess<T>,
 ) -> [usize; 3] {
     if let ([below], [above]) = (&*below, &*above) {
-        let left = serial(v, below, false, goes_left);
-        let unsure = serial(&mut v[left..], above, false, goes_left);
+        let left = serial(v, below, goes_left);
+        let unsure = serial(&mut v[left..], above, goes_left);
         return [left, unsure, v.len() - left - unsure];
     }
     let half = below.len() / 2;

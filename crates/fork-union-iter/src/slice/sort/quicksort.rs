@@ -2,7 +2,8 @@
 
 use std::hint::select_unpredictable;
 
-use super::pieces::{MIN_SORT_FORK, finish_if_monotonic};
+use super::pieces::MIN_SORT_FORK;
+use super::presorted::{Found, finish_if_monotonic};
 use super::{IsLess, network, partition, raw};
 use crate::runtime::fork;
 
@@ -19,10 +20,8 @@ struct Budget {
 }
 
 pub(super) fn sort<T: Send>(v: &mut [T], is_less: &impl IsLess<T>) {
-    if !finish_if_monotonic(v, is_less) {
-        let share = (v.len() / crate::current_num_threads()).max(1);
-        quicksort(v, None, Budget { levels: 2 * v.len().ilog2(), share }, is_less);
-    }
+    let share = (v.len() / crate::current_num_threads()).max(1);
+    quicksort(v, None, Budget { levels: 2 * (v.len() | 1).ilog2(), share }, is_less);
 }
 
 /// Sorts `v`. `floor` is an earlier pivot that no element of `v` is less than.
@@ -33,37 +32,33 @@ fn quicksort<'a, T: Send>(
     is_less: &impl IsLess<T>,
 ) {
     loop {
-        if size_of::<T>() <= 16 {
-            if v.len() <= 32 {
-                return raw::sort_by_network(v, is_less);
-            }
-        } else if v.len() <= 16 {
-            return network::sort_indirectly(v, is_less);
+        // Large elements are partitioned without disturbing those in place, so order survives.
+        let found = if partition::moves_cheaply::<T>() {
+            Found::Disorder
+        } else {
+            finish_if_monotonic(v, is_less)
+        };
+        if found == Found::Sorted {
+            return;
+        }
+        if v.len() <= network::MAX_LEN {
+            return sort_leaf(v, found, is_less);
         }
         if budget.levels == 0 {
             return heapsort(v, is_less);
         }
         budget.levels -= 1;
 
-        let (mut pivot, looks_ordered) = choose_pivot(v, is_less);
-        if looks_ordered && finish_if_monotonic(v, is_less) {
-            return;
-        }
-        let chunks = if looks_ordered { 1 } else { chunk_count(v.len(), budget.share) };
-        // With this many, a quarter of a chunk is expected to fall between the stand-in pivots.
-        let sample_len = 4 * chunks * chunks;
-        if chunks > 1 {
-            sort_sample(v, sample_len, is_less);
-            pivot = sample_len / 2;
-        }
+        let chunks = chunk_count(v.len(), budget.share);
+        let pivot =
+            if chunks > 1 { sort_sample(v, chunks, is_less) } else { choose_pivot(v, is_less) };
 
         // A pivot equal to the floor is the least element: one pass puts all its equals in place.
         let is_least = floor.as_deref().is_some_and(|floor| !is_less(floor, &v[pivot]));
-        let plan = Plan { pivot, looks_ordered, sample_len, chunks };
         let mid = if is_least {
-            plan.partition(v, &|element, pivot| !is_less(pivot, element))
+            partition::around(v, pivot, chunks, &|element, pivot| !is_less(pivot, element))
         } else {
-            plan.partition(v, is_less)
+            partition::around(v, pivot, chunks, is_less)
         };
 
         let (left, rest) = v.split_at_mut(mid);
@@ -82,25 +77,18 @@ fn quicksort<'a, T: Send>(
     }
 }
 
-/// How to partition one slice.
-struct Plan {
-    pivot: usize,
-    looks_ordered: bool,
-    sample_len: usize,
-    chunks: usize,
-}
+fn sort_leaf<T>(v: &mut [T], found: Found, is_less: &impl IsLess<T>) {
+    /// The largest element that swaps as cheaply as a pointer to it.
+    const MAX_DIRECT: usize = 16;
+    /// The largest element of which a leaf's worth may go on the stack.
+    const MAX_STACKED: usize = 256;
 
-impl Plan {
-    /// Partitions `v` and returns where the pivot ends.
-    fn partition<T: Send>(&self, v: &mut [T], goes_left: &impl IsLess<T>) -> usize {
-        if self.chunks > 1 {
-            return partition::parallel(v, self.sample_len, self.chunks, goes_left);
-        }
-        v.swap(0, self.pivot);
-        let (pivot, rest) = v.split_first_mut().expect("the pivot is in the slice");
-        let mid = partition::serial(rest, pivot, self.looks_ordered, goes_left);
-        v.swap(0, mid);
-        mid
+    if size_of::<T>() <= MAX_DIRECT {
+        raw::sort_by_network(v, is_less);
+    } else if size_of::<T>() <= MAX_STACKED && found == Found::Disorder {
+        raw::sort_through_stack(v, is_less);
+    } else {
+        raw::insertion_sort(v, is_less);
     }
 }
 
@@ -116,14 +104,17 @@ fn chunk_count(len: usize, share: usize) -> usize {
     (len / share).min(len.isqrt() / ROOT_PER_CHUNK)
 }
 
-/// Gathers `sample_len` scattered elements at the front of `v` and sorts them.
+/// Sorts a scattered sample to the front of `v`, and returns the position of its median.
 #[inline(never)]
-fn sort_sample<T: Send>(v: &mut [T], sample_len: usize, is_less: &impl IsLess<T>) {
+fn sort_sample<T: Send>(v: &mut [T], chunks: usize, is_less: &impl IsLess<T>) -> usize {
+    // With this many, a quarter of one chunk is expected to fall between the stand-in pivots.
+    let sample_len = 4 * chunks * chunks + 1;
     let stride = v.len() / sample_len;
     for index in 0..sample_len {
         v.swap(index, index * stride + scatter(v.len() + index, stride));
     }
     sort(&mut v[..sample_len], is_less);
+    sample_len / 2
 }
 
 /// A number below `bound` that looks random, so that samples do not fall in step with a pattern.
@@ -133,11 +124,10 @@ fn scatter(seed: usize, bound: usize) -> usize {
     ((u128::from(hash) * bound as u128) >> u64::BITS) as usize
 }
 
-/// The position of a likely median, and whether the samples all ascend or all descend.
-fn choose_pivot<T>(v: &[T], is_less: &impl IsLess<T>) -> (usize, bool) {
-    let levels = (v.len().ilog2().saturating_sub(4) / 3).min(4);
-    let (pivot, in_order) = median_of_thirds(v, 0, v.len(), levels, is_less);
-    (pivot, in_order && levels > 0)
+/// The position of a likely median. Longer slices repay more samples.
+fn choose_pivot<T>(v: &[T], is_less: &impl IsLess<T>) -> usize {
+    let levels = (v.len().ilog2().saturating_sub(4) / 3).min(5);
+    median_of_thirds(v, 0, v.len(), levels, is_less)
 }
 
 /// Takes a median of three `levels + 1` times over, within `len` elements from `start`.
@@ -147,17 +137,16 @@ fn median_of_thirds<T>(
     len: usize,
     levels: u32,
     is_less: &impl IsLess<T>,
-) -> (usize, bool) {
+) -> usize {
     let third = len / 3;
     let starts = [start, start + third, start + 2 * third];
-    let [(a, a_ordered), (b, b_ordered), (c, c_ordered)] = match levels {
-        0 => starts.map(|start| (start + scatter(start + v.len(), third), true)),
+    let [a, b, c] = match levels {
+        0 => starts.map(|start| start + scatter(start + v.len(), third)),
         _ => starts.map(|start| median_of_thirds(v, start, third, levels - 1, is_less)),
     };
-    let (b_below_a, c_below_b) = (is_less(&v[b], &v[a]), is_less(&v[c], &v[b]));
+    let b_below_a = is_less(&v[b], &v[a]);
     let outer = select_unpredictable(is_less(&v[c], &v[a]) == b_below_a, c, a);
-    let ordered = b_below_a == c_below_b;
-    (select_unpredictable(ordered, b, outer), ordered & a_ordered & b_ordered & c_ordered)
+    select_unpredictable(is_less(&v[c], &v[b]) == b_below_a, b, outer)
 }
 
 #[cold]

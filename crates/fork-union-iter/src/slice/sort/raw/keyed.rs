@@ -1,15 +1,34 @@
 //! Sorting by keys that are computed once.
 
+use std::iter::successors;
 use std::mem::MaybeUninit;
 
-use super::super::network::{Position, permute};
-use super::super::{pieces, quicksort};
+use super::super::{pieces, sort_entries};
+use crate::prelude::*;
 
-/// A slice, and for each of its elements one entry: a key and the element's position.
-pub(crate) struct Keyed<'a, T, K, P> {
-    elements: &'a mut [T],
-    entries: Vec<(K, P)>,
+/// A position in a slice, stored in as few bytes as the slice's length allows.
+pub(crate) trait Position: Copy + Ord + Send {
+    fn new(position: usize) -> Self;
+    fn get(self) -> usize;
 }
+
+macro_rules! positions {
+    ($($int:ty),*) => {$(
+        impl Position for $int {
+            #[inline]
+            fn new(position: usize) -> Self {
+                position as Self
+            }
+
+            #[inline]
+            fn get(self) -> usize {
+                self as usize
+            }
+        }
+    )*};
+}
+
+positions!(u32, usize);
 
 /// The start of a slice whose elements are each copied out by one thread.
 struct Source<T>(*const T);
@@ -23,48 +42,63 @@ impl<T> Source<T> {
     }
 }
 
-impl<'a, T: Send, K: Ord + Send, P: Position> Keyed<'a, T, K, P> {
-    pub(crate) fn new(elements: &'a mut [T], key: impl Fn(&T) -> K + Sync) -> Self {
-        assert!(P::new(elements.len()).get() == elements.len(), "the position type is too narrow");
-        let entries = elements.iter().enumerate().map(|(at, x)| (key(x), P::new(at))).collect();
-        Self { elements, entries }
+/// Sorts `v` by key, and equal keys by position.
+pub(crate) fn sort_keyed<T: Send, K: Ord + Send, P: Position>(
+    v: &mut [T],
+    key: impl Fn(&T) -> K + Sync,
+) {
+    assert!(P::new(v.len()).get() == v.len(), "the position type is too narrow");
+    let entry = |(position, element): (usize, &mut T)| (key(element), P::new(position));
+    let mut entries: Vec<(K, P)> = v.par_iter_mut().enumerate().map(entry).collect();
+    sort_entries(&mut entries);
+    if entries.iter().enumerate().all(|(position, entry)| entry.1.get() == position) {
+        return;
     }
+    if size_of::<T>() <= size_of::<(K, P)>() && !std::mem::needs_drop::<K>() {
+        // SAFETY: an element fits, and sorting has only permuted the entries.
+        unsafe { gather(v, entries) };
+    } else {
+        permute(v, &mut entries);
+    }
+}
 
-    /// Sorts the slice by key, and equal keys by position.
-    pub(crate) fn sort(mut self) {
-        // "Less, or equal and earlier" as arithmetic, since a branch on equal keys mispredicts.
-        quicksort::sort(&mut self.entries, &|a, b| (a.0.cmp(&b.0) as i8) < i8::from(a.1 < b.1));
-        if size_of::<T>() <= size_of::<(K, P)>() && !std::mem::needs_drop::<K>() {
-            self.gather_through_entries();
-        } else {
-            permute(self.elements, &mut self.entries, |entry| &mut entry.1);
+/// Moves to each position of `v` the element that its entry names.
+///
+/// Positions settle from first to last, which suits the cache far better than following cycles.
+/// Each evicts an element and leaves its forwarding address in the entry.
+fn permute<T, K, P: Position>(v: &mut [T], entries: &mut [(K, P)]) {
+    for settled in 0..v.len() {
+        let trail = successors(Some(entries[settled].1), |at| Some(entries[at.get()].1));
+        let source = trail.map(P::get).find(|&at| at >= settled).expect("the trail is endless");
+        v.swap(settled, source);
+        entries[settled].1 = P::new(source);
+    }
+}
+
+/// A parallel [`permute`]: overwrites each entry with the element it names, then copies all back.
+///
+/// # Safety
+///
+/// An element fits in an entry, and the entries name each position of `v` once.
+unsafe fn gather<T: Send, K: Send, P: Position>(v: &mut [T], mut entries: Vec<(K, P)>) {
+    // SAFETY: this only stops the vector from dropping the entries.
+    unsafe { entries.set_len(0) };
+    let slots = &mut entries.spare_capacity_mut()[..v.len()];
+    let source = Source(v.as_ptr());
+    pieces::zip(slots, &mut vec![(); v.len()], &|slots, _| {
+        for slot in slots {
+            // SAFETY: the slot still holds its entry.
+            let position = unsafe { slot.assume_init_ref() }.1.get();
+            // SAFETY: the position is in the slice, and an element fits in a slot.
+            unsafe { copy_unaligned::<T>(source.at(position), slot.as_mut_ptr().cast()) };
         }
-    }
-
-    /// Overwrites each entry with the element it names, then copies all of them back. Unlike
-    /// following the permutation's cycles, both passes are parallel. An element must fit in an entry.
-    fn gather_through_entries(mut self) {
-        let len = self.entries.len();
-        // SAFETY: the entries stay in the spare capacity, and the first pass drops each one.
-        unsafe { self.entries.set_len(0) };
-        let slots = &mut self.entries.spare_capacity_mut()[..len];
-        let source = Source(self.elements.as_ptr());
-        pieces::zip(slots, &mut vec![(); len], &|slots, _| {
-            for slot in slots {
-                // SAFETY: the slot still holds its entry, which nothing else will drop.
-                let (_, position) = unsafe { slot.assume_init_read() };
-                // SAFETY: the position is in the slice, and an element fits in a slot.
-                unsafe { copy_unaligned::<T>(source.at(position.get()), slot.as_mut_ptr().cast()) };
-            }
-        });
-        pieces::zip(slots, self.elements, &|slots, elements| {
-            for (slot, element) in slots.iter().zip(elements) {
-                // SAFETY: sorting only permutes the entries, so the slots hold each element once.
-                // No user code runs before all of them are back.
-                unsafe { copy_unaligned::<T>(slot.as_ptr().cast(), element) };
-            }
-        });
-    }
+    });
+    pieces::zip(slots, v, &|slots, elements| {
+        for (slot, element) in slots.iter().zip(elements) {
+            // SAFETY: the slots hold each element once, and no user code runs before all are back.
+            unsafe { copy_unaligned::<T>(slot.as_ptr().cast(), element) };
+        }
+    });
 }
 
 /// # Safety

@@ -4,10 +4,19 @@ use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::super::IsLess;
-use crate::runtime::fork;
+use super::super::pieces::fork_if;
 
 /// The shortest merge that repays a fork.
 const MIN_FORK_LEN: usize = 512;
+
+/// The shortest merge that repays a binary search.
+const MIN_HALVED_LEN: usize = 128;
+
+/// The longest merge done element by element without searching for stretches to copy.
+const MAX_STEPPED_LEN: usize = 4096;
+
+/// A merge with one side this many times shorter than the whole is mostly copying.
+const LOPSIDED_RATIO: usize = 16;
 
 /// What remains of a merge.
 ///
@@ -46,13 +55,16 @@ impl<T: Send> Merge<T> {
     /// Merges, sharing the work among threads in pieces of about `grain` elements.
     pub(super) fn run(self, grain: usize, is_less: &impl IsLess<T>) {
         let len = count(&self.out);
-        if len < 128 || self.shorter_side() == 0 {
+        let is_lopsided = self.shorter_side() < len / LOPSIDED_RATIO;
+        let min_halved = if is_lopsided { MIN_HALVED_LEN / 2 } else { MIN_HALVED_LEN };
+        if len < min_halved || self.shorter_side() == 0 {
             return self.finish(is_less);
         }
         let (mut low, mut high) = self.halve(is_less);
-        if len > grain.max(MIN_FORK_LEN) {
-            fork(|| low.run(grain, is_less), || high.run(grain, is_less));
-            return;
+        // Repeated halving also finds the stretches that come from one side and only need copying.
+        let is_shared = len > grain.max(MIN_FORK_LEN);
+        if is_shared || is_lopsided || len > MAX_STEPPED_LEN {
+            return fork_if(is_shared, || low.run(grain, is_less), || high.run(grain, is_less));
         }
         // Each step waits for the comparison before it. Four independent ends hide that wait.
         while let steps @ 4.. = low.shorter_side().min(high.shorter_side()) / 2 {

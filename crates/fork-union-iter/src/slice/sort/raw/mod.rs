@@ -3,11 +3,13 @@
 //! One rule covers panics and interior mutability alike: once an element has been copied, only one
 //! of its two copies is ever compared, and that is the copy which survives a panic.
 
-mod in_place;
 mod keyed;
+mod lifted;
 mod merge;
 mod run;
+mod small;
 
-pub(super) use in_place::{partition_by_sweep, sort_by_network};
-pub(super) use keyed::Keyed;
+pub(super) use keyed::sort_keyed;
+pub(super) use lifted::{insertion_sort, partition_by_sweep};
 pub(super) use run::Run;
+pub(super) use small::{sort_by_network, sort_through_stack};

@@ -5,10 +5,9 @@ use std::mem::MaybeUninit;
 use std::slice;
 
 use super::super::IsLess;
-use super::super::network::Order;
 use super::super::pieces::{self, MIN_SORT_FORK};
 use super::merge::Merge;
-use crate::runtime::fork;
+use super::small;
 
 /// A stretch of the slice, and as much spare room. All its elements are in one or the other, and
 /// dropping it brings them home.
@@ -45,14 +44,11 @@ impl<T: Send> Run<'_, T> {
         unsafe { slice::from_raw_parts_mut(self.full, self.len) }
     }
 
-    /// Puts the elements in the given order.
-    pub(crate) fn rearrange(&mut self, order: &Order) {
-        assert!(order.sources().len() == self.len, "the order is for another run");
-        for (position, &source) in order.sources().iter().enumerate() {
-            let source = self.full.wrapping_add(source as usize);
-            // SAFETY: an `Order` is a permutation, so each element is copied to exactly one place.
-            unsafe { self.empty.wrapping_add(position).copy_from_nonoverlapping(source, 1) };
-        }
+    /// Sorts a run of at most `network::MAX_LEN` elements.
+    pub(crate) fn sort_by_network(&mut self, is_less: &impl IsLess<T>) {
+        let out = self.empty;
+        // SAFETY: the other place has room for the run, and `flip` gives up the originals.
+        unsafe { small::copy_sorted(self.as_mut_slice(), out, is_less) };
         self.flip();
     }
 
@@ -69,12 +65,7 @@ impl<T: Send> Run<'_, T> {
         let mut left = Run { len: mid, ..*self };
         let (full, empty) = (self.full.wrapping_add(mid), self.empty.wrapping_add(mid));
         let mut right = Run { full, empty, len: len - mid, ..*self };
-        if len >= MIN_SORT_FORK {
-            fork(|| sort_half(&mut left), || sort_half(&mut right));
-        } else {
-            sort_half(&mut left);
-            sort_half(&mut right);
-        }
+        pieces::fork_if(len >= MIN_SORT_FORK, || sort_half(&mut left), || sort_half(&mut right));
 
         let in_order = !is_less(&right.as_mut_slice()[0], &left.as_mut_slice()[mid - 1]);
         if left.away != right.away {

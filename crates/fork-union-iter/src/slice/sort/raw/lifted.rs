@@ -1,31 +1,10 @@
-//! The quicksort's two inner loops, which move small elements without branching.
+//! Loops that lift one element out of a slice, so that they can move the others instead of swapping.
 
-use std::hint::select_unpredictable;
-use std::mem::{ManuallyDrop, MaybeUninit};
+use std::mem::ManuallyDrop;
 
-use super::super::{IsLess, network};
+use super::super::IsLess;
 
-/// Sorts `v`, which has at most [`network::MAX_LEN`] elements.
-#[inline(never)]
-pub(crate) fn sort_by_network<T>(v: &mut [T], is_less: &impl IsLess<T>) {
-    let base = v.as_mut_ptr();
-    for (low, high) in network::pairs(v.len()) {
-        // SAFETY: `low < high < v.len()`, so the two are distinct elements of `v`.
-        let [low, high] = [low, high].map(|position| unsafe { &mut *base.wrapping_add(position) });
-        let inverted = is_less(high, low);
-        let (low, high) = (std::ptr::from_mut(low), std::ptr::from_mut(high));
-        // SAFETY: both are valid, and `MaybeUninit` keeps the copies from being dropped.
-        let copy = |element: *mut T| unsafe { element.cast::<MaybeUninit<T>>().read() };
-        let lesser = select_unpredictable(inverted, copy(high), copy(low));
-        let greater = select_unpredictable(inverted, copy(low), copy(high));
-        for (place, element) in [(low, lesser), (high, greater)] {
-            // SAFETY: the two elements go back to the two places, with no user code in between.
-            unsafe { place.cast::<MaybeUninit<T>>().write(element) };
-        }
-    }
-}
-
-/// An element lifted out of a slice, which drops into the gap when the sweep ends or panics.
+/// An element lifted out of a slice, which drops into the gap when the loop ends or panics.
 struct Lifted<T> {
     element: ManuallyDrop<T>,
     gap: *mut T,
@@ -64,4 +43,28 @@ pub(crate) fn partition_by_sweep<T>(v: &mut [T], pivot: &T, goes_left: &impl IsL
     drop(lifted);
     v.swap(left, len - 1);
     left + usize::from(first_goes_left)
+}
+
+/// A stable sort for a few elements.
+#[inline(never)]
+pub(crate) fn insertion_sort<T>(v: &mut [T], is_less: &impl IsLess<T>) {
+    for next in 1..v.len() {
+        if !is_less(&v[next], &v[next - 1]) {
+            continue;
+        }
+        let base = v.as_mut_ptr();
+        let gap = base.wrapping_add(next);
+        // SAFETY: `next` is in the slice, and `Lifted` puts the element back.
+        let mut lifted = Lifted { element: ManuallyDrop::new(unsafe { gap.read() }), gap };
+        loop {
+            let greater = lifted.gap.wrapping_sub(1);
+            // SAFETY: the gap is not at the start, so an element precedes it, and becomes the gap.
+            unsafe { lifted.gap.copy_from_nonoverlapping(greater, 1) };
+            lifted.gap = greater;
+            // SAFETY: as above.
+            if greater == base || !is_less(&lifted.element, unsafe { &*greater.wrapping_sub(1) }) {
+                break;
+            }
+        }
+    }
 }

@@ -1,0 +1,130 @@
+//! Shortcuts for input that is already in order, or nearly so.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::IsLess;
+use super::pieces::{self, MIN_SORT_FORK};
+use crate::runtime::fork;
+
+/// The shortest slice for which one comparison an element repays a fork.
+const MIN_SCAN_FORK: usize = 4096;
+
+/// How much order a slice had.
+#[derive(PartialEq)]
+pub(super) enum Found {
+    /// It ascended or strictly descended, and is now sorted.
+    Sorted,
+    /// Only its start did.
+    OrderedStart,
+    /// Not even its start did.
+    Disorder,
+}
+
+/// Sorts `v` if it ascends or strictly descends. Otherwise leaves it as it is.
+#[inline(never)]
+pub(super) fn finish_if_monotonic<T: Send>(v: &mut [T], is_less: &impl IsLess<T>) -> Found {
+    /// Few random slices start with this many elements in order.
+    const START_LEN: usize = 6;
+
+    let [first, second, ..] = &*v else { return Found::Sorted };
+    let descends = is_less(second, first);
+    let start_len = START_LEN.min(v.len());
+    if has_turn(&v[1..start_len], descends, is_less) {
+        return Found::Disorder;
+    }
+    let turned = AtomicBool::new(false);
+    find_turn(&mut v[start_len - 1..], descends, &turned, is_less);
+    if turned.into_inner() {
+        return Found::OrderedStart;
+    }
+    if descends {
+        pieces::reverse(v);
+    }
+    Found::Sorted
+}
+
+/// Whether two neighbours in `v` go against the direction `descends`.
+#[inline(never)]
+fn has_turn<T>(mut v: &[T], descends: bool, is_less: &impl IsLess<T>) -> bool {
+    let turns = |pair: &[T]| is_less(&pair[1], &pair[0]) != descends;
+    // Unrolled, since for simple elements the loop would cost as much as the comparison.
+    while let Some(block) = v.first_chunk::<5>() {
+        if block.windows(2).any(turns) {
+            return true;
+        }
+        v = &v[4..];
+    }
+    v.windows(2).any(turns)
+}
+
+/// A parallel [`has_turn`] that answers by setting `turned`.
+///
+/// Relaxed is enough: the flag publishes no data, and `fork` orders it before the final read.
+fn find_turn<T: Send>(v: &mut [T], descends: bool, turned: &AtomicBool, is_less: &impl IsLess<T>) {
+    if turned.load(Ordering::Relaxed) {
+        return;
+    }
+    let (mid, is_short) = (v.len() / 2, v.len() < MIN_SCAN_FORK);
+    if has_turn(if is_short { v } else { &v[mid - 1..=mid] }, descends, is_less) {
+        turned.store(true, Ordering::Relaxed);
+    } else if !is_short {
+        let (low, high) = v.split_at_mut(mid);
+        let search = |half| find_turn(half, descends, turned, is_less);
+        fork(|| search(low), || search(high));
+    }
+}
+
+/// Says whether `v` seems mostly in order, after reversing it if it seems mostly to descend.
+pub(super) fn align_with_trend<T: Send>(v: &mut [T], is_less: &impl IsLess<T>) -> bool {
+    /// Evenly spaced elements that tell the trend.
+    const PROBES: usize = 16;
+    /// How many of the probes may go against the trend.
+    const STRAY_PROBES: usize = 2;
+
+    let stride = v.len() / PROBES;
+    if stride < 4 {
+        return false;
+    }
+    let probe = |index: usize| &v[index * stride];
+    let descents = (1..PROBES).filter(|&index| is_less(probe(index), probe(index - 1))).count();
+    let descends = descents >= PROBES - 1 - STRAY_PROBES;
+    if descends {
+        pieces::reverse(v);
+    }
+    descends || descents <= STRAY_PROBES
+}
+
+/// Moves an ascending subsequence of `v` to the front and returns its length, or zero if it leaves
+/// too many outliers. Equal elements do not keep their order.
+pub(super) fn separate_outliers<T>(v: &mut [T], is_less: &impl IsLess<T>) -> usize {
+    /// Outliers tolerated on top of a third of the elements seen.
+    const SLACK: usize = 32;
+
+    // Of two elements out of order either may be the outlier, so both are set aside.
+    let mut kept = 0;
+    for next in 0..v.len() {
+        if kept == 0 || !is_less(&v[next], &v[kept - 1]) {
+            v.swap(kept, next);
+            kept += 1;
+        } else if next - kept > SLACK + next / 3 {
+            return 0;
+        } else {
+            kept -= 1;
+        }
+    }
+    kept
+}
+
+/// Merges the sorted `v[mid..]`, which should be the shorter, into the sorted `v[..mid]`.
+pub(super) fn merge_in_place<T: Send>(v: &mut [T], mid: usize, is_less: &impl IsLess<T>) {
+    if mid == 0 || mid == v.len() {
+        return;
+    }
+    let (len, pivot) = (v.len(), mid.midpoint(v.len()));
+    let low_mid = v[..mid].partition_point(|element| !is_less(&v[pivot], element));
+    pieces::rotate(&mut v[low_mid..=pivot], mid - low_mid);
+    let (low, rest) = v.split_at_mut(low_mid + pivot - mid);
+    let low = || merge_in_place(low, low_mid, is_less);
+    let high = || merge_in_place(&mut rest[1..], mid - low_mid, is_less);
+    pieces::fork_if(len >= 4 * MIN_SORT_FORK, low, high);
+}
