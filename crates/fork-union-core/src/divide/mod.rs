@@ -1,0 +1,140 @@
+//! Cutting a loop into pieces and running them: the one driver behind every parallel loop.
+//!
+//! A loop first halves along the pool's seats, so share *i* is offered to seat *i* and no thread
+//! makes more than log₂ N offers. How each share is cut further depends on the loop's [`Grain`].
+//! Programs use the loops of [`ThreadPool`](crate::ThreadPool); libraries implement [`Divisible`].
+
+mod pace;
+mod plan;
+pub(crate) mod span;
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use crate::scheduler::{Scheduler, Seat, in_turn};
+use pace::Pace;
+use plan::{Cut, Plan};
+
+/// How a loop's shares are cut into pieces.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Grain {
+    /// Not at all: at most one piece a thread.
+    Shares,
+    /// Into at most 16 pieces, at places that depend only on the length and the thread count.
+    Fixed,
+    /// Into bites that start at one item and grow while items prove cheap. The rest of the share
+    /// stays on offer, and is halved when stolen.
+    Adaptive,
+    /// Wherever the work chooses, a few times, and again when stolen. Its length is ignored.
+    Unindexed,
+}
+
+/// Work that can be cut in two, run in pieces, and have its results merged in order.
+pub trait Divisible: Send + Sized {
+    /// What a piece returns.
+    type Output: Send;
+
+    /// What it takes to merge the two sides of one cut.
+    type Seam;
+
+    /// How to cut it.
+    const GRAIN: Grain;
+
+    /// The fewest and the most items that a piece should have. The minimum wins a conflict.
+    fn piece_limits(&self) -> (usize, usize) {
+        (1, usize::MAX)
+    }
+
+    /// Whether its items no longer matter, so that it need not be cut.
+    fn is_moot(&self) -> bool {
+        false
+    }
+
+    /// Cuts it into the first `index` items and the rest, or refuses.
+    fn split_at(self, index: usize) -> Result<(Self, Self, Self::Seam), Self>;
+
+    /// Runs one piece.
+    fn run(self, thread_index: usize) -> Self::Output;
+
+    /// Merges the results on both sides of a cut. With [`Grain::Adaptive`], `left` may also cover
+    /// earlier pieces, and `right` fewer than the cut left on its side.
+    fn merge(seam: Self::Seam, left: Self::Output, right: Self::Output) -> Self::Output;
+}
+
+impl Scheduler {
+    /// Runs `work`, which has `len` items, in parallel pieces.
+    ///
+    /// A panic ends its own piece, and comes out once the other pieces have run.
+    #[inline]
+    pub fn divide<W: Divisible>(&self, len: usize, work: W) -> W::Output {
+        self.enter(|seat| {
+            let plan = Plan::new(seat, W::GRAIN, len, work.piece_limits().0);
+            conquer(seat, plan, work)
+        })
+    }
+}
+
+/// What became of the right side of a cut.
+enum Right<W: Divisible> {
+    Done(W::Output),
+    /// The rest of a share came back untouched after a bite.
+    Returned(W),
+}
+
+fn conquer<W: Divisible>(seat: &Seat<'_>, mut plan: Plan, mut work: W) -> W::Output {
+    let mut pace = Pace::default();
+    // The result of the bites so far. Biting is a loop, since a share can have millions.
+    let mut bitten = None;
+    let absorb = |bitten: Option<_>, next| match bitten {
+        Some((earlier, seam)) if const { matches!(W::GRAIN, Grain::Adaptive) } => {
+            W::merge(seam, earlier, next)
+        }
+        _ => next,
+    };
+    let piece = loop {
+        if plan.is_whole() || work.is_moot() {
+            break work;
+        }
+        let Some(cut) = plan.cut(seat, work.piece_limits(), &mut pace) else { break work };
+        let (left, right, seam) = match work.split_at(cut.left.len) {
+            Ok(sides) => sides,
+            Err(whole) => break whole,
+        };
+        match run_sides(seat, cut, left, right) {
+            (left, Right::Returned(rest)) if const { matches!(W::GRAIN, Grain::Adaptive) } => {
+                bitten = Some((absorb(bitten, left), seam));
+                (plan, work) = (cut.right.next_bite(&mut pace), rest);
+            }
+            (left, Right::Done(right)) => return absorb(bitten, W::merge(seam, left, right)),
+            (_, Right::Returned(_)) => unreachable!("only bites come back"),
+        }
+    };
+    absorb(bitten, piece.run(seat.index))
+}
+
+#[inline(always)]
+fn run_sides<W: Divisible>(seat: &Seat<'_>, cut: Cut, left: W, right: W) -> (W::Output, Right<W>) {
+    let Cut { left: left_plan, right: right_plan, offer } = cut;
+    let Some(offer) = offer else {
+        let right = || Right::Done(conquer(seat, right_plan, right));
+        return in_turn(|| conquer(seat, left_plan, left), right);
+    };
+    // Relaxed: it is read only on the seat that wrote it.
+    let (owner, left_is_done) = (seat.index, &AtomicBool::new(false));
+    seat.fork(
+        offer,
+        |seat| {
+            let output = conquer(seat, left_plan, left);
+            left_is_done.store(true, Relaxed);
+            output
+        },
+        move |seat| {
+            let is_stolen = seat.index != owner;
+            let is_bite =
+                const { matches!(W::GRAIN, Grain::Adaptive) } && right_plan.follows_bite();
+            if is_bite && !is_stolen && left_is_done.load(Relaxed) {
+                return Right::Returned(right);
+            }
+            Right::Done(conquer(seat, right_plan.resumed(is_stolen), right))
+        },
+    )
+}

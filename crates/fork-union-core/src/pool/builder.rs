@@ -1,0 +1,238 @@
+use std::any::Any;
+use std::num::NonZero;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+use std::{fmt, io};
+
+use super::{Error, Shared, ThreadPool, Worker};
+use crate::scheduler::{Scheduler, Settings, Staffing};
+use crate::sys::memory::{Heap, Placed};
+use crate::sys::sync::thread::JoinHandle;
+
+/// The most threads that a pool can have.
+pub const MAX_THREADS: usize = 4096;
+
+/// Long enough to bridge the serial part of a step, and short enough that a loop every 10 ms costs
+/// about 1% of a core.
+const DEFAULT_SPIN: Duration = Duration::from_micros(if cfg!(loom) { 0 } else { 80 });
+
+type Place = dyn Fn(usize, Settings) -> Option<Placed<Scheduler>> + Send + Sync;
+
+/// Options for a [`ThreadPool`].
+///
+/// ```
+/// use std::time::Duration;
+///
+/// let builder = fork_union_core::ThreadPool::builder().threads(3).name("solver");
+/// let pool = builder.spin_time(Duration::from_millis(1)).build()?;
+/// assert_eq!(pool.threads(), 3);
+/// # Ok::<(), fork_union_core::Error>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Builder {
+    threads: Option<usize>,
+    name: Option<Arc<dyn Fn(usize) -> String + Send + Sync>>,
+    stack_size: Option<usize>,
+    pin: bool,
+    place: Arc<Place>,
+    settings: Settings,
+}
+
+impl Default for Builder {
+    fn default() -> Self {
+        Self {
+            threads: None,
+            name: None,
+            stack_size: None,
+            pin: false,
+            place: Arc::new(|seats, settings| Scheduler::place(seats, settings, &Heap)),
+            settings: Settings { spin: DEFAULT_SPIN, ..Settings::default() },
+        }
+    }
+}
+
+impl Builder {
+    /// How many threads run at once, from 1 to [`MAX_THREADS`]. The default is
+    /// [`default_threads`](Self::default_threads).
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: Some(threads), ..self }
+    }
+
+    /// The CPUs that the calling thread's affinity mask and CPU quota allow, or 1 if that is unknown.
+    pub fn default_threads() -> usize {
+        std::thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS)
+    }
+
+    /// Calls the threads `name-0`, `name-1` and so on.
+    pub fn name(self, name: impl Into<String>) -> Self {
+        let name = name.into();
+        self.name_with(move |index| format!("{name}-{index}"))
+    }
+
+    /// Names each thread after its index.
+    pub fn name_with(self, name: impl Fn(usize) -> String + Send + Sync + 'static) -> Self {
+        Self { name: Some(Arc::new(name)), ..self }
+    }
+
+    /// The stack size of the pool's threads, in bytes. A caller that takes part keeps its own stack.
+    pub fn stack_size(self, bytes: usize) -> Self {
+        Self { stack_size: Some(bytes), ..self }
+    }
+
+    /// Pins thread *i* to the *i*-th CPU in the affinity mask of the thread that builds the pool,
+    /// wrapping around, where the OS allows it. Callers are never pinned. Off by default.
+    pub fn pin(self, pin: bool) -> Self {
+        Self { pin, ..self }
+    }
+
+    /// How long a thread without work stays awake for more. 80 µs by default; zero sleeps at once.
+    pub fn spin_time(mut self, time: Duration) -> Self {
+        self.settings.spin = time;
+        self
+    }
+
+    /// Whether a caller runs work itself, which it does by default. If not, each call from outside
+    /// is handed to the pool's threads.
+    pub fn caller_takes_part(mut self, takes_part: bool) -> Self {
+        self.settings.callers_stay_out = !takes_part;
+        self
+    }
+
+    /// Gives seat 0 to the building thread for the rest of its life, in place of a new thread. That
+    /// thread runs the pool's work only while it waits or yields, and the pool's state is never freed.
+    pub fn use_current_thread(mut self) -> Self {
+        self.settings.staffing = Staffing::BuilderAndWorkers;
+        self
+    }
+
+    /// Has each thread run its own tasks oldest first, even those spawned for the opposite order.
+    pub fn breadth_first(mut self) -> Self {
+        self.settings.breadth_first = true;
+        self
+    }
+
+    /// Cuts every loop of [`Grain::Fixed`](crate::divide::Grain::Fixed) into `pieces` pieces,
+    /// whatever the thread count, so that its result is the same on any machine.
+    pub fn fixed_pieces(mut self, pieces: NonZero<usize>) -> Self {
+        self.settings.fixed_pieces = Some(pieces.get());
+        self
+    }
+
+    /// Runs `hook` on each of the pool's threads, with its index, before its seat takes any work.
+    pub fn on_start(mut self, hook: impl Fn(usize) + Send + Sync + 'static) -> Self {
+        self.settings.on_start = Some(Arc::new(hook));
+        self
+    }
+
+    /// Runs `hook` on each of the pool's threads, with its index, before it exits.
+    pub fn on_exit(mut self, hook: impl Fn(usize) + Send + Sync + 'static) -> Self {
+        self.settings.on_exit = Some(Arc::new(hook));
+        self
+    }
+
+    /// Passes `hook` each panic that nobody waits for: a detached task's, or another hook's.
+    /// Without one, the standard panic message is all that remains of it.
+    pub fn on_panic(mut self, hook: impl Fn(Box<dyn Any + Send>) + Send + Sync + 'static) -> Self {
+        self.settings.on_panic = Some(Arc::new(hook));
+        self
+    }
+
+    /// Puts the scheduler and its seats in `allocator`. Queued tasks, the OS's thread records and a
+    /// few small tables still come from the global one.
+    #[cfg(feature = "allocator-api2")]
+    pub fn allocator<A>(self, allocator: A) -> Self
+    where
+        A: allocator_api2::alloc::Allocator + Clone + Send + Sync + 'static,
+    {
+        let memory = crate::sys::memory::Custom(allocator);
+        Self {
+            place: Arc::new(move |seats, settings| Scheduler::place(seats, settings, &memory)),
+            ..self
+        }
+    }
+
+    /// Starts the pool. On WebAssembly without threads, that is a pool [without
+    /// threads](Self::build_without_threads).
+    pub fn build(self) -> Result<ThreadPool, Error> {
+        if cfg!(all(target_family = "wasm", not(target_feature = "atomics"))) {
+            return self.checked_threads().map(|_| self.build_without_threads());
+        }
+        self.start(&mut |worker| worker.spawn().map(Some))
+    }
+
+    /// Starts the pool, with `spawn` getting each [`Worker`] running on a thread. The pool cannot
+    /// join those threads, so dropping it returns at once.
+    pub fn build_with(
+        self,
+        mut spawn: impl FnMut(Worker) -> io::Result<()>,
+    ) -> Result<ThreadPool, Error> {
+        self.start(&mut |worker| spawn(worker).map(|()| None))
+    }
+
+    /// Makes a pool of one seat and no thread, in which callers do all the work, and run a detached
+    /// task as soon as the seat is free. It serves where threads cannot be started.
+    pub fn build_without_threads(&self) -> ThreadPool {
+        self.build_unstaffed(Staffing::Callers)
+    }
+
+    pub(super) fn build_unstaffed(&self, staffing: Staffing) -> ThreadPool {
+        let settings =
+            Settings { staffing, callers_stay_out: false, on_start: None, ..self.settings.clone() };
+        let placed = Scheduler::place(1, settings, &Heap);
+        self.clone().assemble(placed.unwrap_or_else(|| panic!("{}", Error::OutOfMemory)))
+    }
+
+    fn assemble(self, scheduler: Placed<Scheduler>) -> ThreadPool {
+        let shared = Shared(Arc::new(scheduler));
+        ThreadPool { shared, threads: Vec::new(), recipe: self, stand_in: OnceLock::new() }
+    }
+
+    fn checked_threads(&self) -> Result<usize, Error> {
+        match self.threads.unwrap_or_else(Self::default_threads) {
+            0 => Err(Error::ZeroThreads),
+            requested if requested > MAX_THREADS => Err(Error::TooManyThreads { requested }),
+            threads => Ok(threads),
+        }
+    }
+
+    fn start(
+        self,
+        spawn: &mut dyn FnMut(Worker) -> io::Result<Option<JoinHandle<()>>>,
+    ) -> Result<ThreadPool, Error> {
+        let threads = self.checked_threads()?;
+        let adopts = self.settings.staffing == Staffing::BuilderAndWorkers;
+        if adopts && Scheduler::is_seated(None) {
+            return Err(Error::AlreadyInPool);
+        }
+        let cores = self.pin.then(core_affinity::get_core_ids).flatten().unwrap_or_default();
+        let scheduler = (self.place)(threads, self.settings.clone()).ok_or(Error::OutOfMemory)?;
+        // An early return drops the pool, which stops and joins the threads started so far.
+        let mut pool = self.assemble(scheduler);
+        for index in usize::from(adopts)..threads {
+            let name = match pool.recipe.name.as_ref().map(|name| name(index)) {
+                Some(name) if name.contains('\0') => return Err(Error::NulInName { name }),
+                name => name,
+            };
+            let core = index.checked_rem(cores.len()).map(|position| cores[position]);
+            let (shared, stack_size) = (pool.shared.clone(), pool.recipe.stack_size);
+            let thread = spawn(Worker { shared, index, name, stack_size, core });
+            pool.threads.extend(thread.map_err(|source| Error::ThreadStart { index, source })?);
+        }
+        if adopts {
+            Box::leak(Box::new(pool.shared.clone())).adopt_current_thread();
+        }
+        Ok(pool)
+    }
+}
+
+impl fmt::Debug for Builder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Builder");
+        fields.field("threads", &self.threads).field("stack_size", &self.stack_size);
+        fields
+            .field("pin", &self.pin)
+            .field("spin_time", &self.settings.spin)
+            .finish_non_exhaustive()
+    }
+}

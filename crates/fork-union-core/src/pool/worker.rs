@@ -1,0 +1,58 @@
+use std::{fmt, io};
+
+use core_affinity::CoreId;
+
+use super::Shared;
+use crate::sys::sync::thread::{self, JoinHandle};
+
+/// The work of one pool thread, for [`Builder::build_with`](super::Builder::build_with) to start.
+pub struct Worker {
+    pub(super) shared: Shared,
+    pub(super) index: usize,
+    pub(super) name: Option<String>,
+    pub(super) stack_size: Option<usize>,
+    pub(super) core: Option<CoreId>,
+}
+
+impl Worker {
+    /// The index of its seat.
+    pub fn index(&self) -> usize {
+        self.index
+    }
+
+    /// The name that its thread should have.
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    /// The stack size that its thread should have, in bytes.
+    pub fn stack_size(&self) -> Option<usize> {
+        self.stack_size
+    }
+
+    /// Serves the pool on this thread, until the pool is dropped and its tasks are done.
+    pub fn run(self) {
+        // Pinning is a wish: some systems refuse it, and the pool works without.
+        _ = self.core.map(core_affinity::set_for_current);
+        self.shared.serve(self.index);
+    }
+
+    pub(super) fn spawn(self) -> io::Result<JoinHandle<()>> {
+        let mut builder = thread::Builder::new();
+        if let Some(name) = &self.name {
+            builder = builder.name(name.clone());
+        }
+        if let Some(bytes) = self.stack_size {
+            builder = builder.stack_size(bytes);
+        }
+        builder.spawn(|| self.run())
+    }
+}
+
+impl fmt::Debug for Worker {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Worker");
+        fields.field("index", &self.index).field("name", &self.name);
+        fields.field("stack_size", &self.stack_size).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,184 @@
+//! The one way that work splits: run one half, offer the other, and take it back if nobody came.
+
+use super::seat::{Seat, current_frame};
+use super::{Scheduler, Wait};
+use crate::state::job::{Job, JobRef};
+use crate::state::offers::Slot;
+use crate::sys::sync::write_then_read;
+use crate::sys::unwind::{self, Payload};
+
+/// To whom the second half of a fork is offered.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Offer {
+    /// To anyone who may run it.
+    Piece,
+    /// To one seat first.
+    Share(u16),
+    /// Like a piece, and as a last resort also to threads that wait for something else.
+    Join,
+}
+
+/// Where an offer lies.
+#[derive(Clone, Copy)]
+enum Posted<'a> {
+    Inbox(&'a Slot),
+    Ring(&'a Slot),
+    Nowhere,
+}
+
+impl Scheduler {
+    /// Runs `a` and `b`, at the same time if a thread is free.
+    ///
+    /// If one panics the other still runs, and the panic comes out afterwards: `a`'s, if both do.
+    #[inline(always)]
+    pub fn join<A: Send, B: Send>(
+        &self,
+        a: impl FnOnce() -> A + Send,
+        b: impl FnOnce() -> B + Send,
+    ) -> (A, B) {
+        self.pair(Offer::Join, a, b)
+    }
+
+    /// [`join`](Self::join) for two pieces of one parallel operation, which do not wait for each
+    /// other. A thread that is waiting for something else never runs them.
+    #[inline(always)]
+    pub fn fork<A: Send, B: Send>(
+        &self,
+        a: impl FnOnce() -> A + Send,
+        b: impl FnOnce() -> B + Send,
+    ) -> (A, B) {
+        self.pair(Offer::Piece, a, b)
+    }
+
+    #[inline(always)]
+    fn pair<A: Send, B: Send>(
+        &self,
+        offer: Offer,
+        a: impl FnOnce() -> A + Send,
+        b: impl FnOnce() -> B + Send,
+    ) -> (A, B) {
+        if self.with_seat(|seat| seat.is_some_and(|seat| seat.desk.offers.is_full())) {
+            return in_turn(a, b);
+        }
+        self.enter_and_fork(offer, a, b)
+    }
+
+    /// Out of line, so that a recursion's frames stay small where it offers nothing.
+    #[inline(never)]
+    fn enter_and_fork<A: Send, B: Send>(
+        &self,
+        offer: Offer,
+        a: impl FnOnce() -> A + Send,
+        b: impl FnOnce() -> B + Send,
+    ) -> (A, B) {
+        self.enter(move |seat| seat.fork(offer, |_| a(), |_| b()))
+    }
+
+    /// Whether this thread's latest offer is still untaken, so that splitting further feeds no one.
+    #[inline]
+    pub fn has_spare_work(&self) -> bool {
+        self.with_seat(|seat| seat.is_some_and(Seat::has_spare_work))
+    }
+}
+
+/// Runs both halves on this thread, with the same promise about panics as a fork.
+#[inline(always)]
+pub(crate) fn in_turn<A, B>(a: impl FnOnce() -> A, b: impl FnOnce() -> B) -> (A, B) {
+    match unwind::catch(a) {
+        Ok(first) => (first, b()),
+        Err(payload) => {
+            let mut b = Some(b);
+            finish_then_resume(payload, &mut || drop(b.take().map(|b| b())))
+        }
+    }
+}
+
+#[cold]
+fn finish_then_resume(payload: Payload, second_half: &mut dyn FnMut()) -> ! {
+    unwind::catch(second_half).unwrap_or_else(unwind::discard);
+    std::panic::resume_unwind(payload)
+}
+
+impl<'pool> Seat<'pool> {
+    #[inline]
+    pub(crate) fn has_spare_work(&self) -> bool {
+        self.desk.offers.has_latest()
+    }
+
+    #[inline(always)]
+    pub(crate) fn fork<A, B: Send>(
+        &self,
+        offer: Offer,
+        a: impl FnOnce(&Seat<'_>) -> A,
+        b: impl FnOnce(&Seat<'_>) -> B + Send,
+    ) -> (A, B) {
+        let job = Job::new::<Seat<'_>>(current_frame(), self.origin.get(), offer == Offer::Join, b);
+        // SAFETY: `settle` follows, since nothing in between unwinds.
+        let posted = unsafe { self.post(job.erased(), offer) };
+        let first = unwind::catch(|| a(self));
+        // SAFETY: the job is on this stack, was posted there, and takes a `Seat`.
+        unsafe { self.settle(job.erased(), posted) };
+        // SAFETY: `settle` returns once the job has run.
+        let second = unsafe { job.outcome() };
+        match first {
+            Ok(first) => (first, unwind::resume(second)),
+            Err(payload) => {
+                let mut second = Some(second);
+                finish_then_resume(payload, &mut || drop(second.take()))
+            }
+        }
+    }
+
+    /// # Safety
+    /// The job stays alive until [`settle`](Self::settle) has returned for it.
+    unsafe fn post(&self, job: JobRef, offer: Offer) -> Posted<'pool> {
+        let scheduler = self.scheduler;
+        if let Offer::Share(seat) = offer {
+            let door = &scheduler.desks[usize::from(seat)].door;
+            // SAFETY: by the contract.
+            if door.is_free() && unsafe { door.inbox.offer(job) } {
+                write_then_read();
+                // An idle thread looks in its inbox before it takes other work or sleeps.
+                if scheduler.idle.contains(seat.into()) || !door.is_free() {
+                    self.announce(job);
+                }
+                return Posted::Inbox(&door.inbox);
+            }
+        }
+        // SAFETY: by the contract.
+        let Some(slot) = (unsafe { self.desk.offers.push(job) }) else { return Posted::Nowhere };
+        write_then_read();
+        self.announce(job);
+        Posted::Ring(slot)
+    }
+
+    /// The job is on this thread's stack.
+    #[inline]
+    fn announce(&self, job: JobRef) {
+        // SAFETY: the job is alive, and so is its frame.
+        unsafe { self.scheduler.announce(job.frame(), self.origin.get()) };
+    }
+
+    /// Runs the job, or waits for the thread that took it.
+    ///
+    /// # Safety
+    /// The job is alive, takes a `Seat`, and `posted` is what [`post`](Self::post) returned for it.
+    unsafe fn settle(&self, job: JobRef, posted: Posted<'_>) {
+        // SAFETY: by the contract.
+        let is_done = |_| unsafe { job.is_done() };
+        let is_mine = match posted {
+            Posted::Nowhere => true,
+            Posted::Inbox(slot) => !is_done(false) && slot.take_back(job),
+            Posted::Ring(slot) => {
+                self.desk.offers.pop();
+                slot.take_back(job)
+            }
+        };
+        if is_mine {
+            // SAFETY: nobody else has the job.
+            unsafe { job.run(self) };
+        } else if !is_done(false) {
+            Wait::in_pool(self.scheduler, job.frame()).until(&is_done);
+        }
+    }
+}

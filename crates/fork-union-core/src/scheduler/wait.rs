@@ -1,0 +1,148 @@
+//! Waiting in isolation: a thread helps only with what it is waiting for, in every pool where it
+//! holds a seat.
+//!
+//! Broadcasts are the exception, since they need every thread. And a program may wait for work that
+//! the scheduler cannot connect to the wait, through a channel for instance, so a thread that has
+//! had nothing to do for long runs stuck work as a last resort.
+
+use std::time::{Duration, Instant};
+
+use super::Scheduler;
+use super::execute::Then;
+use super::find::{Work, first_found};
+use super::seat::{Held, Seat};
+use crate::state::frame::FrameId;
+use crate::state::wanted::{Miss, STUCK_AFTER, Wanted};
+use crate::sys::spin::{Spin, Step};
+use crate::sys::sync::{SeqCst, fence, park_timeout, thread};
+use crate::sys::unwind;
+
+/// Tells whether the wait is over. Its argument is true just before the thread sleeps, which is the
+/// moment to arrange a wake-up that no pool would send. It runs no user code.
+type Condition<'a> = &'a dyn Fn(bool) -> bool;
+
+pub(crate) struct Wait<'a> {
+    pub(crate) target: FrameId,
+    /// The pool that will report the target's end.
+    pub(crate) host: Option<&'a Scheduler>,
+    pub(crate) spin: Duration,
+    pub(crate) deadline: Option<Instant>,
+}
+
+type Taken<'a> = Result<(&'a Seat<'a>, Work), Miss>;
+
+fn find<'a>(seats: impl Iterator<Item = &'a Seat<'a>>, wanted: Wanted, step: Step) -> Taken<'a> {
+    first_found(seats, |seat| Ok((seat, seat.find(wanted, step)?)))
+}
+
+impl<'a> Wait<'a> {
+    #[inline]
+    pub(super) fn in_pool(host: &'a Scheduler, target: FrameId) -> Self {
+        Self { target, host: Some(host), spin: host.settings.spin, deadline: None }
+    }
+
+    /// Returns true once `is_done` does, or false at the deadline. It never unwinds.
+    pub(crate) fn until(&self, is_done: Condition<'_>) -> bool {
+        unwind::forbid(|| Seat::with_held(|held| self.help_until(held, is_done)))
+    }
+
+    fn help_until(&self, held: Held<'_>, is_done: Condition<'_>) -> bool {
+        let then = if self.deadline.is_some() { Then::Return } else { Then::Drain };
+        let mut spin = Spin::new(self.spin);
+        let mut step = Step::Poll;
+        while !is_done(false) {
+            if self.time_left().is_some_and(|left| left.is_zero()) {
+                return false;
+            }
+            let taken = match step {
+                Step::Sleep => self.doze(held, is_done),
+                _ => find(held.iter(), Wanted::Below(self.target), step),
+            };
+            if taken.is_ok() || step == Step::Sleep {
+                spin.reset();
+            }
+            step = match taken {
+                Ok((seat, work)) => {
+                    seat.perform(work, then);
+                    Step::Poll
+                }
+                Err(_) => spin.pause(),
+            };
+        }
+        true
+    }
+
+    #[inline]
+    fn time_left(&self) -> Option<Duration> {
+        self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
+    }
+
+    /// Sleeps until there is work for this thread, or news of it, or the wait is over.
+    #[cold]
+    fn doze<'s>(&self, held: Held<'s>, is_done: Condition<'_>) -> Taken<'s> {
+        if self.host.is_some_and(|host| !host.process.is_current()) {
+            unwind::abort("a forked child is waiting for work that its parent's threads had begun");
+        }
+        let mut asleep_since = None;
+        loop {
+            match self.sleep_once(held, is_done) {
+                Err(Miss::Nothing) if self.time_left().is_none_or(|left| !left.is_zero()) => {}
+                outcome => return outcome,
+            }
+            if cfg!(loom) {
+                continue;
+            }
+            // The first of these searches stamps what it sees, and only a later one takes it.
+            let asleep = asleep_since.get_or_insert_with(Instant::now).elapsed();
+            if asleep >= STUCK_AFTER {
+                self.rescue(held, is_done);
+            }
+        }
+    }
+
+    /// Runs stuck work, in pools where no thread is free to do so, until there is none or the wait is over.
+    fn rescue(&self, held: Held<'_>, is_done: Condition<'_>) {
+        let is_full =
+            |seat: &&Seat<'_>| !seat.scheduler.desks.iter().any(|desk| desk.door.is_free());
+        while !is_done(false)
+            && self.deadline.is_none()
+            && let Ok((seat, work)) = find(held.iter().filter(is_full), Wanted::Stuck, Step::Sleep)
+        {
+            seat.perform(work, Then::Return);
+        }
+    }
+
+    /// One round of the protocol in `state/sleepers.rs`. `Miss::Contended` stands for any reason to
+    /// stay awake. No user code runs here, so none can consume the thread's park token.
+    fn sleep_once<'s>(&self, held: Held<'s>, is_done: Condition<'_>) -> Taken<'s> {
+        let guests = self.host.filter(|host| held.of(host).is_none()).map(|host| &host.guests);
+        guests.inspect(|guests| guests.enter(self.target));
+        for seat in held.iter() {
+            seat.desk.bed.holder.set_to_current();
+            seat.desk.bed.set_awaited(self.target);
+            seat.scheduler.waiting.insert(seat.index);
+        }
+        fence(SeqCst);
+        let mut taken = match is_done(true) {
+            true => Err(Miss::Contended),
+            false => find(held.iter(), Wanted::Below(self.target), Step::Sleep),
+        };
+        match taken {
+            Err(Miss::Nothing) => {
+                let tick = held.iter().next().map(|_| STUCK_AFTER / 2);
+                tick.into_iter()
+                    .chain(self.time_left())
+                    .min()
+                    .map_or_else(thread::park, park_timeout);
+            }
+            Err(Miss::Contended) if !is_done(false) => thread::yield_now(),
+            _ => {}
+        }
+        guests.inspect(|guests| guests.leave());
+        let woken = held.iter().filter(|seat| !seat.scheduler.waiting.remove(seat.index)).count();
+        if taken.is_err() && (woken > 0 || is_done(false)) {
+            taken = Err(Miss::Contended);
+        }
+        taken
+    }
+}

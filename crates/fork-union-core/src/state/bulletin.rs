@@ -1,0 +1,193 @@
+//! Broadcasts: one numbered sequence that every seat works through in the same order, so that two
+//! broadcasts with barriers cannot wait for each other.
+//!
+//! # State
+//! A blocking broadcast normally goes *express*: it is written on the line that idle threads poll,
+//! and they report on a counter for each [`SEATS_PER_COUNTER`] seats. The express place holds one
+//! broadcast. Nested, concurrent and detached ones go to a backlog.
+//!
+//! # Memory orderings
+//! Posting stores `posted` last, which releases the notice to `posted()`. Arriving releases a seat's
+//! effects, and its reading of the notice, to `express_is_done`. Both writes are `SeqCst`, as a check
+//! for sleepers follows.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use crossbeam_utils::CachePadded;
+
+use super::frame::FrameId;
+use super::queue::Kind;
+use crate::sys::sync::{
+    Acquire, AtomicBool, AtomicU64, Mutex, Relaxed, Release, SeqCst, UnsafeCell,
+};
+
+/// Few enough that no counter is contended, and enough that the broadcaster reads few of them.
+const SEATS_PER_COUNTER: usize = 16;
+
+/// What every seat runs. It takes the seat's index.
+pub(crate) type Body = dyn Fn(usize) + Send + Sync;
+
+/// Who waits for a broadcast, and who may run it.
+#[derive(Clone, Copy)]
+pub(crate) struct Terms {
+    /// A `Group`, if `kind` is `Scoped`.
+    pub(crate) frame: FrameId,
+    pub(crate) kind: Kind,
+    /// Whether a caller on a borrowed seat must leave it to the seat's own thread.
+    pub(crate) own_threads: bool,
+}
+
+/// One seat's part of a broadcast.
+pub(crate) enum Notice {
+    /// The body is alive until the seat has called [`Bulletin::arrive`].
+    Express(Terms, Borrowed),
+    Backlog(Terms, Arc<Body>),
+}
+
+impl Notice {
+    #[inline]
+    pub(crate) fn terms(&self) -> Terms {
+        let (Self::Express(terms, _) | Self::Backlog(terms, _)) = self;
+        *terms
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Borrowed(pub(crate) *const (dyn Fn(usize) + Sync));
+
+// SAFETY: it stands for a reference to something `Sync`.
+unsafe impl Send for Borrowed {}
+
+struct Entry {
+    number: u64,
+    terms: Terms,
+    body: Arc<Body>,
+    unread_by: usize,
+}
+
+struct Front {
+    posted: AtomicU64,
+    /// The number of the broadcast in `express`.
+    express_number: AtomicU64,
+    express: UnsafeCell<Option<(Terms, Borrowed)>>,
+}
+
+// SAFETY: `express` is written only while the express place is free, and read only by seats that
+// have yet to arrive for the broadcast in it.
+unsafe impl Sync for Front {}
+
+#[derive(Default)]
+struct Back {
+    backlog: VecDeque<Entry>,
+    express_rounds: u64,
+}
+
+pub(crate) struct Bulletin {
+    front: CachePadded<Front>,
+    back: CachePadded<(Mutex<Back>, AtomicBool)>,
+    /// They only grow, so that nobody has to reset them.
+    arrivals: Box<[CachePadded<AtomicU64>]>,
+    seats: usize,
+}
+
+impl Bulletin {
+    pub(crate) fn new(seats: usize) -> Self {
+        let front = Front {
+            posted: AtomicU64::new(0),
+            express_number: AtomicU64::new(u64::MAX),
+            express: UnsafeCell::new(None),
+        };
+        let arrivals = (0..seats.div_ceil(SEATS_PER_COUNTER)).map(|_| Default::default()).collect();
+        Self { front: front.into(), back: Default::default(), arrivals, seats }
+    }
+
+    /// How many broadcasts there have been.
+    #[inline]
+    pub(crate) fn posted(&self) -> u64 {
+        self.front.posted.load(SeqCst)
+    }
+
+    /// Posts a broadcast if the express place is free, and returns its round.
+    ///
+    /// # Safety
+    /// `body` stays alive until [`express_is_done`](Self::express_is_done) for that round.
+    #[inline]
+    pub(crate) unsafe fn post_express(&self, terms: Terms, body: Borrowed) -> Option<u64> {
+        let (back, in_use) = &*self.back;
+        let mut back = back.lock();
+        // Pairs with `free_express`.
+        if in_use.load(Acquire) {
+            return None;
+        }
+        // Relaxed, here and below: the lock orders posters, and `posted` publishes to readers.
+        in_use.store(true, Relaxed);
+        back.express_rounds += 1;
+        let number = self.front.posted.load(Relaxed);
+        // SAFETY: the place is free, so every seat has finished reading it.
+        self.front.express.with_mut(|place| unsafe { place.write(Some((terms, body))) });
+        self.front.express_number.store(number, Relaxed);
+        self.front.posted.store(number + 1, SeqCst);
+        Some(back.express_rounds)
+    }
+
+    pub(crate) fn post(&self, terms: Terms, body: Arc<Body>) {
+        let mut back = self.back.0.lock();
+        let number = self.front.posted.load(Relaxed); // The lock orders posters.
+        back.backlog.push_back(Entry { number, terms, body, unread_by: self.seats });
+        self.front.posted.store(number + 1, SeqCst);
+    }
+
+    /// # Safety
+    /// Each seat reads each number once, in order, after `posted` has passed it.
+    #[inline]
+    pub(crate) unsafe fn read(&self, number: u64) -> Notice {
+        // Relaxed: if this broadcast is express, its number stays until this seat arrives.
+        if self.front.express_number.load(Relaxed) != number {
+            return self.read_backlog(number);
+        }
+        // SAFETY: nobody writes the place before this seat arrives.
+        let express = self.front.express.with(|place| unsafe { *place });
+        let (terms, body) = express.expect("the notice is written before its number");
+        Notice::Express(terms, body)
+    }
+
+    fn read_backlog(&self, number: u64) -> Notice {
+        let backlog = &mut self.back.0.lock().backlog;
+        let index = backlog.partition_point(|entry| entry.number < number);
+        let entry = &mut backlog[index];
+        let notice = Notice::Backlog(entry.terms, Arc::clone(&entry.body));
+        entry.unread_by -= 1;
+        if entry.unread_by == 0 {
+            // Seats read in order, so all earlier entries are gone.
+            backlog.pop_front();
+            if backlog.is_empty() {
+                backlog.shrink_to(SEATS_PER_COUNTER);
+            }
+        }
+        notice
+    }
+
+    fn seats_on(&self, counter: usize) -> u64 {
+        (self.seats - counter * SEATS_PER_COUNTER).min(SEATS_PER_COUNTER) as u64
+    }
+
+    /// Reports that `seat` has run the express broadcast, and tells whether it may be the last.
+    #[inline]
+    pub(crate) fn arrive(&self, seat: usize) -> bool {
+        let counter = seat / SEATS_PER_COUNTER;
+        (self.arrivals[counter].fetch_add(1, SeqCst) + 1).is_multiple_of(self.seats_on(counter))
+    }
+
+    #[inline]
+    pub(crate) fn express_is_done(&self, round: u64) -> bool {
+        let mut counters = self.arrivals.iter().enumerate();
+        counters.all(|(counter, arrived)| arrived.load(Acquire) == round * self.seats_on(counter))
+    }
+
+    /// Frees the express place, once its broadcast is done.
+    #[inline]
+    pub(crate) fn free_express(&self) {
+        self.back.1.store(false, Release); // Passes the seats' arrivals on to `post_express`.
+    }
+}

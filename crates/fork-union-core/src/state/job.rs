@@ -1,0 +1,161 @@
+//! A closure on its owner's stack that another thread may run.
+
+use std::mem::ManuallyDrop;
+use std::ptr::NonNull;
+
+use super::frame::{Frame, FrameId};
+use super::wanted::{FirstSeen, Wanted};
+use crate::sys::sync::{Acquire, AtomicBool, SeqCst, UnsafeCell};
+use crate::sys::unwind::{self, Payload};
+
+/// The borrowed seat whose call a job is part of, if any. That seat stays lent until the job is done.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Origin(pub(crate) u16);
+
+impl Origin {
+    pub(crate) const NONE: Self = Self(u16::MAX);
+}
+
+/// The part of a job that does not depend on its closure.
+#[repr(C)]
+pub(crate) struct Header {
+    frame: Frame,
+    /// Takes the job and an argument whose type the job's creator and runner agree on.
+    run: unsafe fn(JobRef, *const ()),
+    done: AtomicBool,
+    /// Whether a thread that waits for something else may run this as a last resort.
+    rescuable: bool,
+    origin: Origin,
+    first_seen: UnsafeCell<FirstSeen>,
+}
+
+#[repr(C)]
+pub(crate) struct Job<F, R> {
+    header: Header,
+    stage: UnsafeCell<Stage<F, R>>,
+}
+
+/// The closure until it runs, then its outcome. A job runs exactly once, so it needs no tag.
+#[repr(C)]
+union Stage<F, R> {
+    body: ManuallyDrop<F>,
+    outcome: ManuallyDrop<Result<R, Payload>>,
+}
+
+/// A job with its types erased. Raw, since the job may be freed as soon as it is done.
+#[derive(Clone, Copy)]
+pub(crate) struct JobRef(pub(crate) NonNull<Header>);
+
+// SAFETY: `Job::new` demands a closure and a result that are `Send`.
+unsafe impl Send for JobRef {}
+
+impl<F: Send, R: Send> Job<F, R> {
+    #[inline(always)]
+    pub(crate) fn new<A>(parent: FrameId, origin: Origin, rescuable: bool, body: F) -> Self
+    where
+        F: FnOnce(&A) -> R,
+    {
+        let header = Header {
+            frame: Frame::new(parent),
+            run: Self::run::<A>,
+            done: AtomicBool::new(false),
+            rescuable,
+            origin,
+            first_seen: UnsafeCell::new(FirstSeen::NEVER),
+        };
+        Self { header, stage: UnsafeCell::new(Stage { body: ManuallyDrop::new(body) }) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn erased(&self) -> JobRef {
+        JobRef(NonNull::from(self).cast())
+    }
+
+    unsafe fn run<A>(job: JobRef, argument: *const ())
+    where
+        F: FnOnce(&A) -> R,
+    {
+        // SAFETY: `new` pairs this function with a job of this type, which `JobRef::run` keeps alive.
+        let job = unsafe { job.0.cast::<Self>().as_ref() };
+        // SAFETY: `JobRef::run` passes a reference to the type given to `new`.
+        let argument = unsafe { &*argument.cast::<A>() };
+        // SAFETY: this is the job's only run, so the stage holds the body and nobody else uses it.
+        let body = job.stage.with_mut(|stage| unsafe { stage.cast::<F>().read() });
+        let outcome = ManuallyDrop::new(unwind::catch(|| body(argument)));
+        // SAFETY: the owner does not look before this run has ended.
+        job.stage.with_mut(|stage| unsafe { stage.write(Stage { outcome }) });
+    }
+
+    /// # Safety
+    /// The job has run, on this thread or before [`JobRef::is_done`] said so. Called only once.
+    #[inline(always)]
+    pub(crate) unsafe fn outcome(&self) -> Result<R, Payload> {
+        // SAFETY: the run left its outcome in the stage.
+        self.stage.with(|stage| unsafe { stage.cast::<Result<R, Payload>>().read() })
+    }
+}
+
+/// Every unsafe method needs the job to be alive: the caller is its owner, or has claimed or pinned
+/// it and not yet marked it done.
+impl JobRef {
+    #[inline]
+    pub(crate) fn frame(self) -> FrameId {
+        FrameId(self.0.as_ptr().cast())
+    }
+
+    #[inline]
+    unsafe fn header<'a>(self) -> &'a Header {
+        // SAFETY: the job is alive.
+        unsafe { self.0.as_ref() }
+    }
+
+    #[inline]
+    pub(crate) unsafe fn origin(self) -> Origin {
+        // SAFETY: the job is alive.
+        unsafe { self.header() }.origin
+    }
+
+    /// Runs the closure and keeps its result or panic.
+    ///
+    /// # Safety
+    /// Also, this is the only run, and `A` is the type given to [`Job::new`].
+    #[inline]
+    pub(crate) unsafe fn run<A>(self, argument: &A) {
+        // SAFETY: the job is alive.
+        let run = unsafe { self.header() }.run;
+        // SAFETY: by this method's contract.
+        unsafe { run(self, std::ptr::from_ref(argument).cast()) }
+    }
+
+    /// Tells the owner that the job has run. It may be freed at once.
+    #[inline]
+    pub(crate) unsafe fn mark_done(self) {
+        // SAFETY: the job is alive. Only the flag stays borrowed while the owner frees it.
+        let done = unsafe { &(*self.0.as_ptr()).done };
+        // Releases the outcome to `is_done`. SeqCst, as the check for a sleeping owner follows.
+        done.store(true, SeqCst);
+    }
+
+    #[inline]
+    pub(crate) unsafe fn is_done(self) -> bool {
+        // SAFETY: the job is alive.
+        unsafe { self.header() }.done.load(Acquire) // Pairs with `mark_done`.
+    }
+
+    /// # Safety
+    /// Also, the caller has pinned the job, so nobody else is in this method.
+    pub(crate) unsafe fn is_wanted(self, wanted: Wanted) -> bool {
+        // SAFETY: the job is alive.
+        let header = unsafe { self.header() };
+        match wanted {
+            Wanted::Anything => true,
+            // SAFETY: the job is alive, and so is its frame.
+            Wanted::Below(ancestor) => unsafe { self.frame().is_below(ancestor) },
+            Wanted::Stuck if !header.rescuable => false,
+            Wanted::Stuck => {
+                // SAFETY: the pin makes the access exclusive.
+                header.first_seen.with_mut(|seen| unsafe { &mut *seen }.was_long_ago())
+            }
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! The data that a pool's threads share. Each type guards its own invariants and runs no policy:
+//! when to offer, take, wake or sleep is up to [`scheduler`](crate::scheduler).
+
+pub(crate) mod bulletin;
+pub(crate) mod desk;
+pub(crate) mod frame;
+pub(crate) mod group;
+pub(crate) mod job;
+pub(crate) mod offers;
+pub(crate) mod queue;
+pub(crate) mod sleepers;
+pub(crate) mod task;
+pub(crate) mod wanted;

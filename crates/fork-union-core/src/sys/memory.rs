@@ -1,0 +1,69 @@
+//! Fallible allocation, in a form that keeps the allocator out of the pool's type.
+
+use std::ops::Deref;
+use std::ptr::NonNull;
+
+/// Somewhere to put a pool's state.
+pub(crate) trait Memory {
+    /// Moves `items` into a new allocation, or returns `None` if there is no room.
+    fn place<T: Send + Sync + 'static>(
+        &self,
+        items: impl ExactSizeIterator<Item = T>,
+    ) -> Option<Placed<T>>;
+}
+
+/// An immutable slice that owns its memory.
+pub(crate) struct Placed<T> {
+    items: NonNull<[T]>,
+    _owner: Box<dyn Send + Sync>,
+}
+
+// SAFETY: this is a `Vec<T>` that only gives out `&[T]`, in an allocator that is `Send + Sync`.
+unsafe impl<T: Send + Sync> Send for Placed<T> {}
+// SAFETY: as for `Send`.
+unsafe impl<T: Send + Sync> Sync for Placed<T> {}
+
+impl<T> Deref for Placed<T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        // SAFETY: the owning vector is untouched until `self` drops, so its buffer stays in place.
+        unsafe { self.items.as_ref() }
+    }
+}
+
+macro_rules! fill {
+    ($vector:expr, $items:expr) => {{
+        let mut vector = Box::new($vector);
+        vector.try_reserve_exact($items.len()).ok()?;
+        vector.extend($items);
+        Some(Placed { items: NonNull::from(vector.as_slice()), _owner: vector })
+    }};
+}
+
+/// The global allocator.
+pub(crate) struct Heap;
+
+impl Memory for Heap {
+    fn place<T: Send + Sync + 'static>(
+        &self,
+        items: impl ExactSizeIterator<Item = T>,
+    ) -> Option<Placed<T>> {
+        fill!(Vec::new(), items)
+    }
+}
+
+/// An allocator of the user's.
+#[cfg(feature = "allocator-api2")]
+pub(crate) struct Custom<A>(pub(crate) A);
+
+#[cfg(feature = "allocator-api2")]
+impl<A: allocator_api2::alloc::Allocator + Clone + Send + Sync + 'static> Memory for Custom<A> {
+    fn place<T: Send + Sync + 'static>(
+        &self,
+        items: impl ExactSizeIterator<Item = T>,
+    ) -> Option<Placed<T>> {
+        fill!(allocator_api2::vec::Vec::new_in(self.0.clone()), items)
+    }
+}

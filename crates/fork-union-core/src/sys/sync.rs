@@ -1,0 +1,94 @@
+//! Every atomic, lock, thread-local and park that the scheduler uses, so that the loom models and
+//! the operation counts run the real code.
+
+use std::sync::{PoisonError, TryLockError};
+
+pub(crate) use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
+
+pub(crate) use implementation::*;
+
+#[cfg(not(all(test, loom)))]
+mod implementation {
+    #[cfg(test)]
+    pub(crate) use crate::sys::counted::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize};
+    #[cfg(not(test))]
+    pub(crate) use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize};
+
+    pub(super) use std::sync::Mutex as RawMutex;
+    pub(crate) use std::sync::{MutexGuard, atomic::fence};
+    pub(crate) use std::thread::{self, park_timeout};
+
+    /// Marks a `SeqCst` write that must precede the `SeqCst` load after it. The language already
+    /// promises that; loom models it only for fences.
+    #[inline(always)]
+    pub(crate) fn write_then_read() {}
+
+    /// `std::cell::UnsafeCell` with loom's interface.
+    pub(crate) struct UnsafeCell<T>(std::cell::UnsafeCell<T>);
+
+    impl<T> UnsafeCell<T> {
+        #[inline(always)]
+        pub(crate) fn new(value: T) -> Self {
+            Self(value.into())
+        }
+
+        #[inline(always)]
+        pub(crate) fn with<R>(&self, read: impl FnOnce(*const T) -> R) -> R {
+            read(self.0.get())
+        }
+
+        #[inline(always)]
+        pub(crate) fn with_mut<R>(&self, write: impl FnOnce(*mut T) -> R) -> R {
+            write(self.0.get())
+        }
+    }
+
+    macro_rules! per_thread {
+        (static $name:ident: $type:ty = $value:expr;) => {
+            std::thread_local!(static $name: $type = const { $value });
+        };
+    }
+    pub(crate) use per_thread;
+}
+
+#[cfg(all(test, loom))]
+mod implementation {
+    pub(super) use loom::sync::Mutex as RawMutex;
+    pub(crate) use loom::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize, fence};
+    pub(crate) use loom::{cell::UnsafeCell, sync::MutexGuard, thread};
+
+    pub(crate) fn write_then_read() {
+        fence(super::SeqCst);
+    }
+
+    /// Never times out, so that a model fails where only a timeout would hide a lost wake-up.
+    pub(crate) fn park_timeout(_: std::time::Duration) {
+        thread::park();
+    }
+
+    macro_rules! per_thread {
+        (static $name:ident: $type:ty = $value:expr;) => {
+            loom::thread_local!(static $name: $type = $value);
+        };
+    }
+    pub(crate) use per_thread;
+}
+
+/// A mutex without poisoning: the pool runs no user code while it holds one.
+#[derive(Default)]
+pub(crate) struct Mutex<T>(RawMutex<T>);
+
+impl<T> Mutex<T> {
+    #[inline]
+    pub(crate) fn lock(&self) -> MutexGuard<'_, T> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn try_lock(&self) -> Option<MutexGuard<'_, T>> {
+        match self.0.try_lock() {
+            Ok(guard) => Some(guard),
+            Err(TryLockError::Poisoned(poisoned)) => Some(poisoned.into_inner()),
+            Err(TryLockError::WouldBlock) => None,
+        }
+    }
+}
