@@ -5,4 +5,4 @@ pub mod prelude;
 
 mod runtime;
 
-pub use runtime::{current_num_threads, current_thread_index, join};
+pub use runtime::*;

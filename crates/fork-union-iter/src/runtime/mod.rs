@@ -1,30 +1,29 @@
-//! One-thread scaffolding that the iterators build against until the pool is connected.
-#![allow(dead_code, missing_docs)]
+//! Rayon's names and policy for pools, `join`, scopes and tasks. The scheduling is all the core's.
 
-pub fn join<A: Send, B: Send>(
-    a: impl FnOnce() -> A + Send,
-    b: impl FnOnce() -> B + Send,
-) -> (A, B) {
-    fork(a, b)
-}
+mod broadcast;
+mod builder;
+mod current;
+mod error;
+mod global;
+mod join;
+mod pool;
+mod scope;
+mod spawn;
+mod thread;
 
-pub fn current_num_threads() -> usize {
-    2
-}
+pub use broadcast::{BroadcastContext, broadcast, spawn_broadcast};
+pub use builder::ThreadPoolBuilder;
+pub use current::{
+    Yield, current_num_threads, current_thread_has_pending_tasks, current_thread_index,
+    max_num_threads, yield_local, yield_now,
+};
+pub use error::ThreadPoolBuildError;
+pub use join::{FnContext, join, join_context};
+pub use pool::ThreadPool;
+pub use scope::{Scope, ScopeFifo, in_place_scope, in_place_scope_fifo, scope, scope_fifo};
+pub use spawn::{spawn, spawn_fifo};
+pub use thread::ThreadBuilder;
 
-pub fn current_thread_index() -> Option<usize> {
-    Some(0)
-}
-
-/// `join` for two pieces of one parallel operation: a thread that waits for something else never runs them.
-pub(crate) fn fork<A: Send, B: Send>(
-    a: impl FnOnce() -> A + Send,
-    b: impl FnOnce() -> B + Send,
-) -> (A, B) {
-    (a(), b())
-}
-
-/// Whether this thread has offered work that nobody has taken, so that splitting further feeds no one.
-pub(crate) fn has_spare_work() -> bool {
-    true
-}
+pub(crate) use current::has_spare_work;
+pub(crate) use global::with_scheduler;
+pub(crate) use join::fork;

@@ -1,63 +1,137 @@
-//! One-thread scaffolding that the iterators build against until the pool is connected.
-#![allow(missing_docs)]
+//! Runs a producer into a consumer, by presenting the pair to the pool as work that it can divide.
 
-use super::*;
+use fork_union_core::divide::{Divisible, Grain};
+
+use super::{
+    Consumer, Folder, Producer, ProducerCallback, Reducer, UnindexedConsumer, UnindexedProducer,
+};
 use crate::iter::IndexedParallelIterator;
+use crate::runtime::with_scheduler;
 
-pub fn bridge<I: IndexedParallelIterator, C: Consumer<I::Item>>(
-    par_iter: I,
-    consumer: C,
-) -> C::Result {
-    struct Bridge<C>(usize, C);
-    impl<T, C: Consumer<T>> ProducerCallback<T> for Bridge<C> {
-        type Output = C::Result;
-        fn callback<P: Producer<Item = T>>(self, producer: P) -> C::Result {
-            bridge_producer_consumer(self.0, producer, self.1)
-        }
-    }
+/// Runs an indexed iterator's producer into `consumer`. This is the usual body of
+/// [`drive`](IndexedParallelIterator::drive).
+///
+/// ```
+/// use fork_union_iter::iter::plumbing::{UnindexedConsumer, bridge};
+/// use fork_union_iter::prelude::*;
+///
+/// struct Digits;
+///
+/// impl ParallelIterator for Digits {
+///     type Item = u8;
+///     fn drive_unindexed<C: UnindexedConsumer<u8>>(self, consumer: C) -> C::Result {
+///         bridge((0..10_u8).into_par_iter(), consumer)
+///     }
+/// }
+///
+/// assert_eq!(Digits.sum::<u8>(), 45);
+/// ```
+pub fn bridge<I, C>(par_iter: I, consumer: C) -> C::Result
+where
+    I: IndexedParallelIterator,
+    C: Consumer<I::Item>,
+{
     let len = par_iter.len();
-    par_iter.with_producer(Bridge(len, consumer))
+    par_iter.with_producer(Awaiting { len, consumer })
 }
 
-pub fn bridge_producer_consumer<P: Producer, C: Consumer<P::Item>>(
+/// Runs a producer of `len` items into `consumer`, on the current pool.
+pub fn bridge_producer_consumer<P, C>(len: usize, producer: P, consumer: C) -> C::Result
+where
+    P: Producer,
+    C: Consumer<P::Item>,
+{
+    with_scheduler(|scheduler| scheduler.divide(len, Indexed(producer, consumer)))
+}
+
+/// Runs a producer that picks its own split points into `consumer`, on the current pool.
+pub fn bridge_unindexed<P, C>(producer: P, consumer: C) -> C::Result
+where
+    P: UnindexedProducer,
+    C: UnindexedConsumer<P::Item>,
+{
+    with_scheduler(|scheduler| scheduler.divide(0, Unindexed(producer, consumer)))
+}
+
+struct Awaiting<C> {
     len: usize,
-    producer: P,
     consumer: C,
-) -> C::Result {
-    fn halve<P: Producer, C: Consumer<P::Item>>(
-        len: usize,
-        depth: u32,
-        producer: P,
-        consumer: C,
-    ) -> C::Result {
-        if consumer.full() {
-            return consumer.into_folder().complete();
-        }
-        if len / 2 < producer.min_len().max(1) || (depth >= 3 && len <= producer.max_len()) {
-            return producer.fold_with(consumer.into_folder()).complete();
-        }
-        let (front, back) = producer.split_at(len / 2);
-        let (left, right, reducer) = consumer.split_at(len / 2);
-        reducer.reduce(
-            halve(len / 2, depth + 1, front, left),
-            halve(len - len / 2, depth + 1, back, right),
-        )
-    }
-    halve(len, 0, producer, consumer)
 }
 
-pub fn bridge_unindexed<P: UnindexedProducer, C: UnindexedConsumer<P::Item>>(
-    producer: P,
+impl<T, C: Consumer<T>> ProducerCallback<T> for Awaiting<C> {
+    type Output = C::Result;
+
+    fn callback<P: Producer<Item = T>>(self, producer: P) -> C::Result {
+        bridge_producer_consumer(self.len, producer, self.consumer)
+    }
+}
+
+fn fold_piece<T, C: Consumer<T>>(
     consumer: C,
+    feed: impl FnOnce(C::Folder) -> C::Folder,
 ) -> C::Result {
-    match producer.split() {
-        (whole, None) => whole.fold_with(consumer.into_folder()).complete(),
-        (front, Some(back)) => {
-            let (reducer, left) = (consumer.to_reducer(), consumer.split_off_left());
-            reducer.reduce(
-                front.fold_with(left.into_folder()).complete(),
-                back.fold_with(consumer.into_folder()).complete(),
-            )
+    let is_full = consumer.full();
+    let folder = consumer.into_folder();
+    if is_full { folder } else { feed(folder) }.complete()
+}
+
+struct Indexed<P, C>(P, C);
+
+impl<P: Producer, C: Consumer<P::Item>> Divisible for Indexed<P, C> {
+    type Output = C::Result;
+    type Seam = C::Reducer;
+    const GRAIN: Grain = if P::HAS_STATE || C::HAS_STATE { Grain::Fixed } else { Grain::Adaptive };
+
+    fn piece_limits(&self) -> (usize, usize) {
+        (self.0.min_len(), self.0.max_len())
+    }
+
+    fn is_moot(&self) -> bool {
+        self.1.full()
+    }
+
+    fn split_at(self, index: usize) -> Result<(Self, Self, C::Reducer), Self> {
+        let (front, back) = self.0.split_at(index);
+        let (left, right, reducer) = self.1.split_at(index);
+        Ok((Self(front, left), Self(back, right), reducer))
+    }
+
+    fn run(self, _: usize) -> C::Result {
+        fold_piece(self.1, |folder| self.0.fold_with(folder))
+    }
+
+    fn merge(reducer: C::Reducer, left: C::Result, right: C::Result) -> C::Result {
+        reducer.reduce(left, right)
+    }
+}
+
+struct Unindexed<P, C>(P, C);
+
+impl<P: UnindexedProducer, C: UnindexedConsumer<P::Item>> Divisible for Unindexed<P, C> {
+    type Output = C::Result;
+    type Seam = C::Reducer;
+    const GRAIN: Grain = Grain::Unindexed;
+
+    fn is_moot(&self) -> bool {
+        self.1.full()
+    }
+
+    fn split_at(self, _: usize) -> Result<(Self, Self, C::Reducer), Self> {
+        let Self(producer, consumer) = self;
+        match producer.split() {
+            (whole, None) => Err(Self(whole, consumer)),
+            (front, Some(back)) => {
+                let reducer = consumer.to_reducer();
+                Ok((Self(front, consumer.split_off_left()), Self(back, consumer), reducer))
+            }
         }
+    }
+
+    fn run(self, _: usize) -> C::Result {
+        fold_piece(self.1, |folder| self.0.fold_with(folder))
+    }
+
+    fn merge(reducer: C::Reducer, left: C::Result, right: C::Result) -> C::Result {
+        reducer.reduce(left, right)
     }
 }
