@@ -1,0 +1,70 @@
+//! `cargo xtask bench`: build the benchmark programs, plan the rows, measure, report.
+
+use std::fs;
+
+use anyhow::{Context, Result, ensure};
+
+mod build;
+mod build_cost;
+mod charts;
+mod machine;
+mod options;
+mod plan;
+mod program;
+mod report;
+mod results;
+mod rounds;
+
+pub(crate) use options::Options;
+
+use self::machine::Machine;
+use self::results::Results;
+
+pub(crate) fn run(options: &Options) -> Result<()> {
+    options.validate()?;
+    let built = build::programs(options)?;
+    if options.build_only {
+        return Ok(());
+    }
+    let offers = plan::offers(&built.programs, options)?;
+    let workloads = plan::workloads(&offers, options)?;
+    if options.list {
+        print!("{}", report::catalog(&offers, &workloads, options));
+        return Ok(());
+    }
+
+    let mut rows = plan::rows(&offers, &workloads, options)?;
+    rounds::measure(&mut rows, &offers, options)?;
+    if workloads.contains(&build_cost::WORKLOAD) {
+        rows.extend(build_cost::rows(options)?);
+    }
+    let results = Results {
+        machine: Machine::describe(),
+        rounds: options.rounds(),
+        pinning: !options.no_pin,
+        skipped: built.skipped,
+        rows,
+    };
+    publish(&results, options)?;
+    results.verdict()
+}
+
+fn publish(results: &Results, options: &Options) -> Result<()> {
+    let json = serde_json::to_string_pretty(results)?;
+    match &options.json {
+        Some(None) => println!("{json}"),
+        Some(Some(_)) | None => print!("{}", report::render(results, options)),
+    }
+    if let Some(Some(path)) = &options.json {
+        fs::write(path, json).with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    if let Some(directory) = &options.charts {
+        let paths = charts::draw(results, options.suite, directory)?;
+        ensure!(
+            !paths.is_empty(),
+            "nothing to chart: add --sweep, or give an option several values"
+        );
+        paths.iter().for_each(|path| eprintln!("wrote {}", path.display()));
+    }
+    Ok(())
+}
