@@ -33,6 +33,9 @@ pub mod divide;
 
 mod pool;
 
+#[cfg(test)]
+mod verification;
+
 pub use pool::{
     Builder, Error, MAX_THREADS, Prong, Task, Tasks, ThreadPool, Worker, for_n, for_n_dynamic,
     for_slices, spawn,

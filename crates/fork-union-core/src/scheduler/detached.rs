@@ -22,7 +22,7 @@ use crate::state::queue::{Kind, Kinds, Label};
 use crate::state::task::{Body, Task};
 use crate::state::wanted::Wanted;
 use crate::sys::sync::{
-    AcqRel, Acquire, AtomicBool, AtomicU64, Relaxed, SeqCst, fence, write_then_read,
+    AcqRel, Acquire, AtomicBool, AtomicU64, Relaxed, Release, SeqCst, fence, write_then_read,
 };
 use crate::sys::unwind::{self, Payload};
 
@@ -184,10 +184,10 @@ impl Scheduler {
         unsafe { super::seat::in_frame(frame.id(), body) }
     }
 
-    /// Relaxed: a decision to start a task reads it under the queue's lock, and sleepers after a fence.
+    /// A decision to start a task reads it under the queue's lock, and sleepers after a fence.
     #[inline]
     pub(crate) fn is_paused(&self) -> bool {
-        self.detached.paused.load(Relaxed)
+        self.detached.paused.load(Acquire) // Pairs with `set_paused`: held tasks see what came before.
     }
 
     /// The kinds of task that may start now.
@@ -197,7 +197,7 @@ impl Scheduler {
     }
 
     pub(crate) fn set_paused(&self, paused: bool) {
-        self.detached.paused.store(paused, Relaxed);
+        self.detached.paused.store(paused, Release);
         // From here on, whoever takes a queue's lock sees the change.
         self.queues().for_each(|queue| drop(queue.lock()));
         self.detached_changed();
