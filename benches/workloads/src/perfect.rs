@@ -1,59 +1,110 @@
-//! The bound on any pool: threads that each run their share of a private copy, and never meet.
+//! Bounds on any pool: the work with no forking, and a fork with no work.
 
 use std::sync::Barrier;
-use std::thread;
-use std::time::Duration;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+use std::{hint, thread};
 
 use anyhow::Result;
 use bench_harness::protocol::{Probe, Request};
-use bench_harness::{Cores, Entry, Spec, Steps, Trial};
+use bench_harness::{Cores, Entry, Pace, Spec, Steps, Trial};
+use crossbeam_utils::CachePadded;
 
 use crate::abilities::{Body, Loops, Pool};
 use crate::backend::Entered;
-use crate::workloads::{nbody, share};
+use crate::workloads::{broadcast, nbody, share};
 
-/// The N-body steps as they would run if forking, joining and sharing data were free.
+/// Far more than a round trip takes, so a thread yields only to one that shares its core.
+const SPINS_BEFORE_YIELDING: u32 = 1 << 12;
+
+/// The N-body steps as they would run if forking and sharing data were free, and the broadcast
+/// as a bare exchange of cache lines.
 pub fn perfect_scaling() -> Vec<Entry> {
-    let entry = |spec| Entry {
-        spec: Spec { probes: &[Probe::Time], ..spec },
+    let entry = |spec, time| Entry {
+        spec: Spec { probes: &[Probe::Time], pace: Pace::Warm, ..spec },
         backend: "perfect",
-        prepare: Box::new(|request, cores| {
-            Ok(Box::new(Independent { request: request.clone(), cores: cores.clone() }))
+        prepare: Box::new(move |request, cores| {
+            Ok(Box::new(Bound { request: request.clone(), cores: cores.clone(), time }))
         }),
     };
-    vec![entry(nbody::STATIC), entry(nbody::DYNAMIC)]
+    vec![
+        entry(nbody::STATIC, Bound::independent_shares as fn(&Bound, u64) -> Duration),
+        entry(nbody::DYNAMIC, Bound::independent_shares),
+        entry(broadcast::BROADCAST, Bound::round_trips),
+    ]
 }
 
-struct Independent {
+struct Bound {
     request: Request,
     cores: Cores,
+    time: fn(&Self, u64) -> Duration,
 }
 
-impl Trial for Independent {
+impl Bound {
+    /// Each thread steps its share of a private copy of the bodies, and never meets the others.
+    fn independent_shares(&self, count: u64) -> Duration {
+        self.slowest_thread(|index| {
+            let pool = &mut OneShare { index, threads: self.request.threads };
+            Entered { pool, workload: &mut nbody::NBody::<false>::new(&self.request) }.time(count)
+        })
+    }
+
+    /// Thread 0 posts an odd number on a line for each other thread, which answers with the next.
+    /// Relaxed is enough, since the numbers guard no data.
+    fn round_trips(&self, count: u64) -> Duration {
+        let lines: Vec<CachePadded<AtomicU64>> =
+            (1..self.request.threads).map(|_| CachePadded::default()).collect();
+        self.slowest_thread(|index| {
+            let start = Instant::now();
+            for post in (0..count * self.request.size as u64).map(|trip| 2 * trip + 1) {
+                if index == 0 {
+                    lines.iter().for_each(|line| line.store(post, Ordering::Relaxed));
+                    lines.iter().for_each(|line| await_value(line, post + 1));
+                    // With one thread the loop is empty, and would be optimised away.
+                    hint::black_box(post);
+                } else {
+                    await_value(&lines[index - 1], post);
+                    lines[index - 1].store(post + 1, Ordering::Relaxed);
+                }
+            }
+            start.elapsed()
+        })
+    }
+
+    fn slowest_thread(&self, run: impl Fn(usize) -> Duration + Sync) -> Duration {
+        let all_pinned = Barrier::new(self.request.threads);
+        let start = |index| {
+            self.cores.pin(index);
+            all_pinned.wait();
+            run(index)
+        };
+        thread::scope(|scope| {
+            let threads = (0..self.request.threads).map(|index| scope.spawn(move || start(index)));
+            let threads: Vec<_> = threads.collect();
+            let times = threads.into_iter().map(|thread| thread.join().expect("no step panics"));
+            times.max().unwrap_or_default()
+        })
+    }
+}
+
+fn await_value(line: &AtomicU64, value: u64) {
+    while !(0..SPINS_BEFORE_YIELDING).any(|_| line.load(Ordering::Relaxed) == value) {
+        thread::yield_now();
+    }
+}
+
+impl Trial for Bound {
     fn enter(&mut self, body: &mut (dyn FnMut(&mut dyn Steps) + Send)) {
         body(self);
     }
 }
 
-impl Steps for Independent {
-    /// The time of the slowest thread.
+impl Steps for Bound {
     fn time(&mut self, count: u64) -> Duration {
-        let threads = self.request.threads;
-        let all_started = Barrier::new(threads);
-        let run = |index| {
-            self.cores.pin(index);
-            let workload = &mut nbody::NBody::<false>::new(&self.request);
-            all_started.wait();
-            Entered { pool: &mut OneShare { index, threads }, workload }.time(count)
-        };
-        thread::scope(|scope| {
-            let handles: Vec<_> = (0..threads).map(|i| scope.spawn(move || run(i))).collect();
-            let times = handles.into_iter().map(|handle| handle.join().expect("no step panics"));
-            times.max().unwrap_or_default()
-        })
+        (self.time)(self, count)
     }
 
-    /// The copies never exchange their bodies, so there is no answer.
+    /// A bound computes no answer.
     fn check(&mut self) -> Result<()> {
         Ok(())
     }

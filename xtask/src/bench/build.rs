@@ -73,7 +73,7 @@ fn patched_api() -> Result<Program> {
 fn peer(name: &str) -> Result<Program> {
     let mut build = release_build();
     build.args(["--package", "bench-peers", "--bin", name, "--features", name]);
-    // micropool needs takecell 0.1.2, which declares a newer Rust than it may need.
+    // micropool needs takecell 0.1.2, which declares Rust 1.96 but builds on 1.95.
     executable(build.arg("--ignore-rust-version")).map(Program::new)
 }
 

@@ -153,10 +153,11 @@ fn plot(path: &Path, title: &str, axis: Axis, lines: &[Line]) -> Result<()> {
         .draw()?;
     chart.draw_series(LineSeries::new([(left, 1.0), (right, 1.0)], BLACK.mix(0.6)))?;
 
-    for (Line { backend, colour, points }, place) in lines.iter().zip(0..) {
+    // Last to first, so that where lines coincide this project's stay visible.
+    for (place, Line { backend, colour, points }) in lines.iter().enumerate().rev() {
         let style = colour.filled().stroke_width(2);
         chart.draw_series(LineSeries::new(points.iter().copied(), style).point_size(3))?;
-        let y = 60 + 24 * place;
+        let y = 60 + 24 * i32::try_from(place)?;
         legend.draw(&PathElement::new([(0, y + 6), (22, y + 6)], colour.stroke_width(3)))?;
         legend.draw(&Text::new(*backend, (30, y), (FONT, 16)))?;
     }

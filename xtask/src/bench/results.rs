@@ -91,10 +91,10 @@ impl Row {
         Some(nanos(baseline)? / nanos(backend)?)
     }
 
-    /// The spread of [`Row::speed_up`]: those of its two times, added.
-    pub(super) fn noise(&self, backend: &str, baseline: &str) -> f64 {
-        let spread = |backend| self.figure(backend, Metric::Nanos).map_or(0.0, |f| f.spread);
-        spread(backend) + spread(baseline)
+    /// The spread of [`Row::speed_up`]: those of its two times, added. One round has none.
+    pub(super) fn noise(&self, backend: &str, baseline: &str) -> Option<f64> {
+        let figure = |backend| self.figure(backend, Metric::Nanos).filter(|f| f.rounds.len() > 1);
+        Some(figure(backend)?.spread + figure(baseline)?.spread)
     }
 }
 

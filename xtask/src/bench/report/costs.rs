@@ -27,7 +27,8 @@ pub(super) fn write(page: &mut Page<'_>) {
     let backlog = rows.iter().filter(|row| row.point.workload == "backlog");
     page.grid("Heap still held once a backlog has drained", backlog, table(Metric::RetainedBytes));
     page.grid("Release build time", rows, table(Metric::Nanos));
-    page.grid("Stripped binary size", rows.iter().rev().take(1), table(Metric::BinaryBytes));
+    let program = rows.iter().filter(|row| row.point.workload == "build/program");
+    page.grid("Stripped binary size", program, table(Metric::BinaryBytes));
 }
 
 /// The facade's cost as a multiple of Rayon's.

@@ -30,7 +30,7 @@ impl<'a> Column<'a> {
             let figure = row.figure(backend, metric)?;
             let median = units::value(metric, figure.median);
             Some(match (metric, figure.rounds.len()) {
-                (Metric::Nanos, 2..) => format!("{median} ±{:>2.0}%", figure.spread * 100.0),
+                (Metric::Nanos, 2..) => format!("{median} {}", units::spread(figure.spread)),
                 _ => median,
             })
         })

@@ -17,6 +17,12 @@ pub(super) fn write(page: &mut Page<'_>) {
     let about = |row: &Row| vec![row.point.workload.clone(), row.about.clone()];
     page.list("Workloads", &["name", "one step"], distinct(page.rows.iter().map(about)));
     page.figures("Time per step", Metric::Nanos, &usual);
+    if usual.contains(&"perfect") {
+        page.paragraph(
+            "`perfect` is a bound, not a pool: threads that each run their share of an N-body step \
+             and never meet, or that trade bare cache lines in place of a broadcast.",
+        );
+    }
     if !peers.is_empty() {
         let columns: Vec<_> = ["core"].into_iter().chain(peers).collect();
         page.figures("Time per step, beside other pools", Metric::Nanos, &columns);
@@ -44,7 +50,7 @@ fn ratios(ours: &str) -> Vec<Column<'_>> {
         over("rayon"),
         over("rayon-inside"),
         Column::new("the best other pool", over_best_peer),
-        Column::new("share of perfect scaling", of_perfect),
+        Column::new("share of perfect", of_perfect),
     ]
 }
 
@@ -62,7 +68,7 @@ fn standings(page: &mut Page<'_>, backends: &[&str]) {
         };
         let lost_before = losses.len();
         for (row, ratio) in shared().filter(|(_, ratio)| *ratio < 1.0) {
-            let noise = format!("±{:.0}%", row.noise("core", rival) * 100.0);
+            let noise = row.noise("core", rival).map(units::spread).unwrap_or_default();
             losses.push(vec![page.label(row), rival.to_owned(), units::times(ratio), noise]);
         }
         if let Some(overall) = mean(false) {

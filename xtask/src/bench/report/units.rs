@@ -20,6 +20,11 @@ pub(super) fn percent(fraction: f64) -> String {
     format!("{:.1}%", fraction * 100.0)
 }
 
+/// Padded, so that the figures before it line up.
+pub(super) fn spread(fraction: f64) -> String {
+    format!("{:>4}", format!("±{:.0}%", fraction * 100.0))
+}
+
 pub(super) fn times(ratio: f64) -> String {
     three_digits(ratio) + "×"
 }
