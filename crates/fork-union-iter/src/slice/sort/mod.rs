@@ -16,7 +16,7 @@ mod quicksort;
 mod raw;
 
 use crate::runtime::fork;
-use presorted::{Found, finish_if_monotonic};
+use presorted::{Found, MIN_BLIND_LOOK_LEN, finish_if_monotonic};
 use raw::{Run, sort_keyed};
 
 /// A strict "comes before" test that threads can share.
@@ -38,7 +38,7 @@ pub(super) fn unstable<T: Send>(v: &mut [T], is_less: impl Fn(&T, &T) -> bool + 
         return;
     }
     // Taking outliers aside shifts all the other elements, which large ones do not repay.
-    let separate = presorted::align_with_trend(v, &is_less) && partition::moves_cheaply::<T>();
+    let separate = presorted::align_with_trend(v, &is_less) && pieces::moves_cheaply::<T>();
     let sorted_len = if separate { presorted::separate_outliers(v, &is_less) } else { 0 };
     quicksort::sort(&mut v[sorted_len..], &is_less);
     presorted::merge_in_place(v, sorted_len, &is_less);
@@ -69,7 +69,7 @@ fn sort_entries<K: Ord + Send, P: Ord + Send>(entries: &mut [(K, P)]) {
 /// Sorts each group of equal keys by position.
 fn sort_ties<K: Ord + Send, P: Ord + Send>(entries: &mut [(K, P)]) {
     let sort_group = |group: &mut [(K, P)]| unstable(group, |a, b| a.1 < b.1);
-    if entries.len() < 4 * pieces::MIN_SORT_FORK {
+    if entries.len() < 4 * pieces::min_sort_fork::<(K, P)>() {
         let groups = entries.chunk_by_mut(|a, b| a.0 >= b.0);
         return groups.filter(|group| group.len() > 1).for_each(sort_group);
     }
@@ -104,13 +104,10 @@ fn merge_sort<T: Send>(
     grain: usize,
     is_less: &impl IsLess<T>,
 ) {
-    const MIN_BLIND_LOOK_LEN: usize = 256;
-
     let len = run.as_mut_slice().len();
     if len <= network::MAX_LEN {
         return run.sort_by_network(is_less);
     }
-    // Looking for order in short runs costs random input dearly, so it takes a reason.
     let look = saw_order || len >= MIN_BLIND_LOOK_LEN;
     let sort_half = |half: &mut Run<'_, T>| {
         let v = half.as_mut_slice();

@@ -24,13 +24,8 @@ pub(super) fn around<T: Send>(
     mid
 }
 
-/// Whether moving a `T` costs less than working out that it can stay.
-pub(super) const fn moves_cheaply<T>() -> bool {
-    size_of::<T>() <= 32
-}
-
 fn serial<T>(v: &mut [T], pivot: &T, goes_left: &impl IsLess<T>) -> usize {
-    if moves_cheaply::<T>() {
+    if pieces::moves_cheaply::<T>() {
         raw::partition_by_sweep(v, pivot, goes_left)
     } else {
         by_blocks(v, pivot, goes_left)

@@ -2,8 +2,15 @@
 
 use crate::runtime::fork;
 
-/// The shortest slice whose sorting repays a fork.
-pub(super) const MIN_SORT_FORK: usize = 256;
+/// Whether moving a `T` costs less than working out that it can stay.
+pub(super) const fn moves_cheaply<T>() -> bool {
+    size_of::<T>() <= 32
+}
+
+/// The shortest slice whose sorting repays a fork, and carrying half of it to another core's cache.
+pub(super) const fn min_sort_fork<T>() -> usize {
+    if moves_cheaply::<T>() { 256 } else { 2048 }
+}
 
 /// The fewest bytes whose copying repays a fork.
 const MIN_COPY_FORK: usize = 64 << 10;
@@ -44,6 +51,9 @@ fn swap_mirrored<T: Send>(front: &mut [T], back: &mut [T]) {
 }
 
 pub(super) fn reverse<T: Send>(v: &mut [T]) {
+    if size_of_val(v) < 2 * MIN_COPY_FORK {
+        return v.reverse();
+    }
     let (front, back) = v.split_at_mut(v.len() / 2);
     swap_mirrored(front, back);
 }

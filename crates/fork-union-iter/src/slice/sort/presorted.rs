@@ -3,11 +3,14 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::IsLess;
-use super::pieces::{self, MIN_SORT_FORK};
+use super::pieces::{self, min_sort_fork};
 use crate::runtime::fork;
 
 /// The shortest slice for which one comparison an element repays a fork.
 const MIN_SCAN_FORK: usize = 4096;
+
+/// Looking for order in shorter slices costs random input dearly, so it takes a reason.
+pub(super) const MIN_BLIND_LOOK_LEN: usize = 256;
 
 /// How much order a slice had.
 #[derive(PartialEq)]
@@ -45,16 +48,25 @@ pub(super) fn finish_if_monotonic<T: Send>(v: &mut [T], is_less: &impl IsLess<T>
 
 /// Whether two neighbours in `v` go against the direction `descends`.
 #[inline(never)]
-fn has_turn<T>(mut v: &[T], descends: bool, is_less: &impl IsLess<T>) -> bool {
-    let turns = |pair: &[T]| is_less(&pair[1], &pair[0]) != descends;
-    // Unrolled, since for simple elements the loop would cost as much as the comparison.
-    while let Some(block) = v.first_chunk::<5>() {
-        if block.windows(2).any(turns) {
+fn has_turn<T>(v: &[T], descends: bool, is_less: &impl IsLess<T>) -> bool {
+    if descends {
+        any_neighbours(v, |pair| !is_less(&pair[1], &pair[0]))
+    } else {
+        any_neighbours(v, |pair| is_less(&pair[1], &pair[0]))
+    }
+}
+
+/// `v.windows(2).any(test)`, unrolled, since for simple elements the loop costs more than the test.
+fn any_neighbours<T>(mut v: &[T], test: impl Fn(&[T]) -> bool) -> bool {
+    const BLOCK: usize = 8;
+
+    while let Some(block) = v.first_chunk::<{ BLOCK + 1 }>() {
+        if block.windows(2).any(&test) {
             return true;
         }
-        v = &v[4..];
+        v = &v[BLOCK..];
     }
-    v.windows(2).any(turns)
+    v.windows(2).any(test)
 }
 
 /// A parallel [`has_turn`] that answers by setting `turned`.
@@ -126,5 +138,5 @@ pub(super) fn merge_in_place<T: Send>(v: &mut [T], mid: usize, is_less: &impl Is
     let (low, rest) = v.split_at_mut(low_mid + pivot - mid);
     let low = || merge_in_place(low, low_mid, is_less);
     let high = || merge_in_place(&mut rest[1..], mid - low_mid, is_less);
-    pieces::fork_if(len >= 4 * MIN_SORT_FORK, low, high);
+    pieces::fork_if(len >= 4 * min_sort_fork::<T>(), low, high);
 }

@@ -2,8 +2,8 @@
 
 use std::hint::select_unpredictable;
 
-use super::pieces::MIN_SORT_FORK;
-use super::presorted::{Found, finish_if_monotonic};
+use super::pieces::{min_sort_fork, moves_cheaply};
+use super::presorted::{Found, MIN_BLIND_LOOK_LEN, finish_if_monotonic};
 use super::{IsLess, network, partition, raw};
 use crate::runtime::fork;
 
@@ -32,12 +32,9 @@ fn quicksort<'a, T: Send>(
     is_less: &impl IsLess<T>,
 ) {
     loop {
-        // Large elements are partitioned without disturbing those in place, so order survives.
-        let found = if partition::moves_cheaply::<T>() {
-            Found::Disorder
-        } else {
-            finish_if_monotonic(v, is_less)
-        };
+        // Order survives a partition of large elements. Small ones may still turn out all equal.
+        let look = !moves_cheaply::<T>() || v.len() >= MIN_BLIND_LOOK_LEN;
+        let found = if look { finish_if_monotonic(v, is_less) } else { Found::Disorder };
         if found == Found::Sorted {
             return;
         }
@@ -64,7 +61,7 @@ fn quicksort<'a, T: Send>(
         let (left, rest) = v.split_at_mut(mid);
         let (pivot, right) = rest.split_first_mut().expect("the pivot is in the slice");
         if !is_least {
-            if left.len().min(right.len()) >= MIN_SORT_FORK / 2 {
+            if left.len().min(right.len()) >= min_sort_fork::<T>() / 2 {
                 fork(
                     || quicksort(left, floor, budget, is_less),
                     || quicksort(right, Some(pivot), budget, is_less),

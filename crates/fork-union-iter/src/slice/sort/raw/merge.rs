@@ -4,10 +4,7 @@ use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::super::IsLess;
-use super::super::pieces::fork_if;
-
-/// The shortest merge that repays a fork.
-const MIN_FORK_LEN: usize = 512;
+use super::super::pieces::{fork_if, min_sort_fork};
 
 /// The shortest merge that repays a binary search.
 const MIN_HALVED_LEN: usize = 128;
@@ -62,7 +59,7 @@ impl<T: Send> Merge<T> {
         }
         let (mut low, mut high) = self.halve(is_less);
         // Repeated halving also finds the stretches that come from one side and only need copying.
-        let is_shared = len > grain.max(MIN_FORK_LEN);
+        let is_shared = len > grain.max(4 * min_sort_fork::<T>());
         if is_shared || is_lopsided || len > MAX_STEPPED_LEN {
             return fork_if(is_shared, || low.run(grain, is_less), || high.run(grain, is_less));
         }

@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use std::slice;
 
 use super::super::IsLess;
-use super::super::pieces::{self, MIN_SORT_FORK};
+use super::super::pieces::{self, min_sort_fork};
 use super::merge::Merge;
 use super::small;
 
@@ -65,7 +65,11 @@ impl<T: Send> Run<'_, T> {
         let mut left = Run { len: mid, ..*self };
         let (full, empty) = (self.full.wrapping_add(mid), self.empty.wrapping_add(mid));
         let mut right = Run { full, empty, len: len - mid, ..*self };
-        pieces::fork_if(len >= MIN_SORT_FORK, || sort_half(&mut left), || sort_half(&mut right));
+        pieces::fork_if(
+            len >= min_sort_fork::<T>(),
+            || sort_half(&mut left),
+            || sort_half(&mut right),
+        );
 
         let in_order = !is_less(&right.as_mut_slice()[0], &left.as_mut_slice()[mid - 1]);
         if left.away != right.away {
