@@ -94,7 +94,12 @@ fn conquer<W: Divisible>(seat: &Seat<'_>, mut plan: Plan, mut work: W) -> W::Out
         if plan.is_whole() || work.is_moot() {
             break work;
         }
-        let Some(cut) = plan.cut(seat, work.piece_limits(), &mut pace) else { break work };
+        let cut = if const { matches!(W::GRAIN, Grain::Shares) } {
+            Plan::cut
+        } else {
+            Plan::cut_out_of_line
+        };
+        let Some(cut) = cut(&plan, seat, work.piece_limits(), &mut pace) else { break work };
         let (left, right, seam) = match work.split_at(cut.left.len) {
             Ok(sides) => sides,
             Err(whole) => break whole,

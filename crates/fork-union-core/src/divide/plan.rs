@@ -51,6 +51,7 @@ pub(super) struct Cut {
 }
 
 impl Plan {
+    #[inline]
     pub(super) fn new(seat: &Seat<'_>, grain: Grain, len: usize, min: usize) -> Self {
         let threads = seat.scheduler.threads();
         let (rule, amount) = match (grain, seat.scheduler.settings.fixed_pieces) {
@@ -101,6 +102,18 @@ impl Plan {
         Self { rule, amount, ..self }
     }
 
+    /// [`cut`](Self::cut) as a call, which keeps it out of the code for each kind of item.
+    #[inline(never)]
+    pub(super) fn cut_out_of_line(
+        &self,
+        seat: &Seat<'_>,
+        limits: (usize, usize),
+        pace: &mut Pace,
+    ) -> Option<Cut> {
+        self.cut(seat, limits, pace)
+    }
+
+    #[inline(always)]
     pub(super) fn cut(
         &self,
         seat: &Seat<'_>,

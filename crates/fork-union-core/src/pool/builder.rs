@@ -184,7 +184,7 @@ impl Builder {
     }
 
     fn assemble(self, scheduler: Placed<Scheduler>) -> ThreadPool {
-        let shared = Shared(Arc::new(scheduler));
+        let shared = Shared(scheduler);
         ThreadPool { shared, threads: Vec::new(), recipe: self, stand_in: OnceLock::new() }
     }
 

@@ -8,7 +8,7 @@ mod loops;
 mod worker;
 
 use std::panic::{RefUnwindSafe, UnwindSafe};
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 use std::{fmt, mem};
 
 pub use builder::{Builder, MAX_THREADS};
@@ -17,13 +17,13 @@ pub use handle::{Task, Tasks};
 pub use loops::{Prong, for_n, for_n_dynamic, for_slices};
 pub use worker::Worker;
 
-use crate::scheduler::{Scheduler, Scope, Staffing};
+use crate::scheduler::{Offer, Scheduler, Scope, Staffing, in_turn};
 use crate::sys::memory::Placed;
 use crate::sys::sync::thread::JoinHandle;
 
 /// A scheduler that a pool shares with its threads.
 #[derive(Clone)]
-struct Shared(Arc<Placed<Scheduler>>);
+struct Shared(Placed<Scheduler>);
 
 impl std::ops::Deref for Shared {
     type Target = Scheduler;
@@ -158,7 +158,12 @@ impl ThreadPool {
         a: impl FnOnce() -> A + Send,
         b: impl FnOnce() -> B + Send,
     ) -> (A, B) {
-        self.scheduler().join(a, b)
+        // A forked child holds no seat, so it never takes this path and needs no check before it.
+        if self.shared.is_saturated() {
+            in_turn(a, b)
+        } else {
+            self.scheduler().pair(Offer::Join, a, b)
+        }
     }
 
     /// Runs `body`, which may [spawn](Scope::spawn) tasks that borrow from the stack, and waits for

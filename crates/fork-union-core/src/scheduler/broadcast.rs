@@ -3,13 +3,14 @@
 use std::mem::transmute;
 use std::sync::Arc;
 
-use super::seat::current_frame;
+use super::seat::{Seat, current_frame};
 use super::{Scheduler, Staffing, Wait};
 use crate::state::bulletin::{Body, Borrowed, Terms};
 use crate::state::group::Group;
 use crate::state::job::Origin;
 use crate::state::queue::Kind;
 use crate::sys::sync::write_then_read;
+use crate::sys::unwind;
 
 type ScopedBody<'a> = dyn Fn(usize) + Send + Sync + 'a;
 
@@ -29,7 +30,10 @@ impl Scheduler {
         let frame = self.count_detached(self.threads());
         // SAFETY: it borrows nothing, and the count is one task a seat.
         unsafe {
-            self.post(Terms { frame, kind: Kind::Spawned, own_threads: true }, Arc::new(body))
+            self.post(
+                Terms { frame, kind: Kind::Spawned, own_threads: true, waiter: None },
+                Arc::new(body),
+            )
         };
     }
 
@@ -43,15 +47,19 @@ impl Scheduler {
     pub(crate) fn broadcast_and_wait(&self, body: &(dyn Fn(usize) + Sync), own_threads: bool) {
         self.refuse_forked_child();
         let group = Group::new(current_frame());
-        let terms = Terms { frame: group.id(), kind: Kind::Scoped, own_threads };
+        let waiter = self.thread_index().map(|index| index as u16);
+        let terms = Terms { frame: group.id(), kind: Kind::Scoped, own_threads, waiter };
         let wait = Wait::in_pool(self, group.id());
         // SAFETY: only the lifetime changes, and the waits below outlast every use.
         let erased = Borrowed(unsafe {
             transmute::<&(dyn Fn(usize) + Sync), *const (dyn Fn(usize) + Sync)>(body)
         });
         // SAFETY: likewise.
-        if let Some(round) = unsafe { self.bulletin.post_express(terms, erased) } {
+        if let Some((number, round)) = unsafe { self.bulletin.post_express(terms, erased) } {
             self.announce_broadcast();
+            // SAFETY: this thread has just posted it.
+            let run_own_part = |seat: &Seat<'_>| unsafe { seat.run_broadcasts(number) };
+            unwind::forbid(|| self.with_seat(|seat| seat.map(run_own_part)));
             wait.until(&|_| self.bulletin.express_is_done(round));
             self.bulletin.free_express();
         } else {

@@ -17,7 +17,7 @@ use crate::sys::unwind::{self, Payload};
 
 /// Tasks this short are stolen in batches, since a theft costs about as much as one of them. Longer
 /// ones go one by one, and so start in the order they were queued.
-const TINY_TASK_NANOS: u64 = 1_000;
+const TINY_TASK_NANOS: u64 = 500;
 const MAX_HAUL: usize = 256;
 
 /// What a thread does once its piece of work has run.
@@ -121,6 +121,18 @@ impl Seat<'_> {
         }
     }
 
+    /// Runs this seat's part of the broadcasts up to `last`.
+    ///
+    /// # Safety
+    /// This thread has posted `last`.
+    #[inline]
+    pub(super) unsafe fn run_broadcasts(&self, last: u64) {
+        while self.desk.tally.broadcasts_read.get() <= last {
+            // SAFETY: `last` is posted and unread.
+            self.perform(unsafe { self.read_broadcast() }, Then::Return);
+        }
+    }
+
     /// Runs `work` on this seat: on this thread if it may, else on the seat's own.
     #[inline]
     pub(super) fn perform(&self, work: Work, then: Then) {
@@ -147,7 +159,7 @@ impl Seat<'_> {
                 unsafe { self.run_job(job, then) };
                 self.scheduler.job_finished(job.frame());
             }
-            Work::Task(label, task) => self.run_tasks(label, task, then),
+            Work::Task(label, task) => _ = self.run_tasks(label, task, then),
             Work::Broadcast(notice) => self.run_broadcast(notice, then),
         }
     }
@@ -205,7 +217,13 @@ impl Seat<'_> {
     }
 
     /// A run of tasks is retired in one step, which keeps thieves off the spawner's counter.
-    fn run_tasks(&self, Label { frame, kind, .. }: Label, first: Task, then: Then) {
+    /// Tells whether they were a trickle: a few tiny ones, from a spawner that is probably still at it.
+    pub(super) fn run_tasks(
+        &self,
+        Label { frame, kind, .. }: Label,
+        first: Task,
+        then: Then,
+    ) -> bool {
         let began = Moment::now();
         let (mut next, mut count) = (Some(first), 0);
         while let Some(task) = next.take() {
@@ -224,6 +242,7 @@ impl Seat<'_> {
         self.leave_if(then);
         // SAFETY: all of them came from lanes with this frame and kind.
         unsafe { self.scheduler.retire(frame, kind, count) };
+        are_tiny && (2..MAX_HAUL).contains(&count)
     }
 
     #[inline]
@@ -239,7 +258,7 @@ impl Seat<'_> {
     #[inline]
     fn run_broadcast(&self, notice: Notice, then: Then) {
         let (scheduler, index) = (self.scheduler, self.index);
-        let Terms { frame, kind, .. } = notice.terms();
+        let Terms { frame, kind, waiter, .. } = notice.terms();
         match notice {
             Notice::Express(_, body) => {
                 // SAFETY: the broadcaster keeps the body alive until this seat has arrived.
@@ -247,7 +266,7 @@ impl Seat<'_> {
                 // SAFETY: likewise for its group.
                 unsafe { self.run_counted(frame, kind, run) };
                 self.leave_if(then);
-                if scheduler.bulletin.arrive(index) {
+                if waiter != Some(index as u16) && scheduler.bulletin.arrive(index) {
                     write_then_read();
                     scheduler.finished(frame);
                 }

@@ -147,11 +147,19 @@ impl<'pool> Seat<'pool> {
         if !self.scheduler.has_broadcast_for(self.desk) {
             return Err(Miss::Nothing);
         }
+        // SAFETY: there is one that this seat has not read.
+        Ok(unsafe { self.read_broadcast() })
+    }
+
+    /// # Safety
+    /// This thread has seen a broadcast posted that this seat has not read.
+    #[inline]
+    pub(super) unsafe fn read_broadcast(&self) -> Work {
         let read = &self.desk.tally.broadcasts_read;
-        // SAFETY: only the seat's holder advances its count, one posted broadcast at a time.
+        // SAFETY: it is posted, and only the seat's holder advances its count, one at a time.
         let notice = unsafe { self.scheduler.bulletin.read(read.get()) };
         read.advance();
-        Ok(Work::Broadcast(notice))
+        Work::Broadcast(notice)
     }
 
     #[inline]

@@ -1,7 +1,9 @@
 //! The one way that work splits: run one half, offer the other, and take it back if nobody came.
 
+use super::attention::ends_soon;
 use super::seat::{Seat, current_frame};
 use super::{Scheduler, Wait};
+use crate::state::desk::Door;
 use crate::state::job::{Job, JobRef};
 use crate::state::offers::Slot;
 use crate::sys::sync::write_then_read;
@@ -21,7 +23,7 @@ pub(crate) enum Offer {
 /// Where an offer lies.
 #[derive(Clone, Copy)]
 enum Posted<'a> {
-    Inbox(&'a Slot),
+    Inbox(&'a Door),
     Ring(&'a Slot),
     Nowhere,
 }
@@ -36,7 +38,7 @@ impl Scheduler {
         a: impl FnOnce() -> A + Send,
         b: impl FnOnce() -> B + Send,
     ) -> (A, B) {
-        self.pair(Offer::Join, a, b)
+        if self.is_saturated() { in_turn(a, b) } else { self.pair(Offer::Join, a, b) }
     }
 
     /// [`join`](Self::join) for two pieces of one parallel operation, which do not wait for each
@@ -47,31 +49,27 @@ impl Scheduler {
         a: impl FnOnce() -> A + Send,
         b: impl FnOnce() -> B + Send,
     ) -> (A, B) {
-        self.pair(Offer::Piece, a, b)
+        if self.is_saturated() { in_turn(a, b) } else { self.pair(Offer::Piece, a, b) }
     }
 
+    /// Whether this thread holds a seat here that has no room for another offer.
     #[inline(always)]
-    fn pair<A: Send, B: Send>(
-        &self,
-        offer: Offer,
-        a: impl FnOnce() -> A + Send,
-        b: impl FnOnce() -> B + Send,
-    ) -> (A, B) {
-        if self.with_seat(|seat| seat.is_some_and(|seat| seat.desk.offers.is_full())) {
-            return in_turn(a, b);
-        }
-        self.enter_and_fork(offer, a, b)
+    pub(crate) fn is_saturated(&self) -> bool {
+        self.with_seat(|seat| seat.is_some_and(|seat| seat.desk.offers.is_full()))
     }
 
     /// Out of line, so that a recursion's frames stay small where it offers nothing.
     #[inline(never)]
-    fn enter_and_fork<A: Send, B: Send>(
+    pub(crate) fn pair<A: Send, B: Send>(
         &self,
         offer: Offer,
         a: impl FnOnce() -> A + Send,
         b: impl FnOnce() -> B + Send,
     ) -> (A, B) {
-        self.enter(move |seat| seat.fork(offer, |_| a(), |_| b()))
+        self.with_seat(|seat| match seat {
+            Some(seat) if !seat.must_delegate() => seat.fork(offer, |_| a(), |_| b()),
+            _ => self.install(|| self.pair(offer, a, b)),
+        })
     }
 
     /// Whether this thread's latest offer is still untaken, so that splitting further feeds no one.
@@ -142,7 +140,7 @@ impl<'pool> Seat<'pool> {
                 if scheduler.idle.contains(seat.into()) || !door.is_free() {
                     self.announce(job);
                 }
-                return Posted::Inbox(&door.inbox);
+                return Posted::Inbox(door);
             }
         }
         // SAFETY: by the contract.
@@ -168,7 +166,13 @@ impl<'pool> Seat<'pool> {
         let is_done = |_| unsafe { job.is_done() };
         let is_mine = match posted {
             Posted::Nowhere => true,
-            Posted::Inbox(slot) => !is_done(false) && slot.take_back(job),
+            Posted::Inbox(door) => {
+                let is_mine = !is_done(false) && door.inbox.take_back(job);
+                if is_mine {
+                    door.note_withdrawal();
+                }
+                is_mine
+            }
             Posted::Ring(slot) => {
                 self.desk.offers.pop();
                 slot.take_back(job)
@@ -177,7 +181,9 @@ impl<'pool> Seat<'pool> {
         if is_mine {
             // SAFETY: nobody else has the job.
             unsafe { job.run(self) };
-        } else if !is_done(false) {
+        } else if !(is_done(false)
+            || matches!(posted, Posted::Inbox(_)) && ends_soon(|| is_done(false)))
+        {
             Wait::in_pool(self.scheduler, job.frame()).until(&is_done);
         }
     }

@@ -3,6 +3,7 @@
 //! Programs use it through [`ThreadPool`](crate::ThreadPool). It is public for libraries that put
 //! their own interface on a pool, as `fork-union-iter` does.
 
+mod attention;
 mod broadcast;
 mod detached;
 mod enter;

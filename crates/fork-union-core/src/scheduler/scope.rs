@@ -91,7 +91,10 @@ impl<'scope> Scope<'scope> {
         let body = Arc::new(move |index| task(unsafe { Self::from_id(frame) }, index));
         self.group.add(scheduler.threads());
         // SAFETY: the group counts one task a seat, and `'scope` outlives the wait for them.
-        unsafe { scheduler.post(Terms { frame, kind: Kind::Scoped, own_threads: true }, body) };
+        unsafe {
+            scheduler
+                .post(Terms { frame, kind: Kind::Scoped, own_threads: true, waiter: None }, body)
+        };
     }
 
     /// The pool that runs this scope's tasks.

@@ -1,47 +1,18 @@
 //! The life of a pool's own thread. It holds its seat only while it has work, so that a caller can
 //! borrow the seat at any other time.
 
+use super::attention::{Attention, Watch};
 use super::execute::Then;
 use super::find::Work;
 use super::seat::Seat;
 use super::{Scheduler, ThreadHook};
+use crate::state::desk::Desk;
 use crate::state::job::Origin;
 use crate::state::wanted::{Miss, Wanted};
 use crate::sys::clock::Moment;
 use crate::sys::spin::{Spin, Step};
 use crate::sys::sync::{SeqCst, fence, thread};
 use crate::sys::unwind;
-
-/// A job this short ends sooner if its owner takes it back than if it crosses to another core.
-const TINY_JOB_NANOS: u64 = 250;
-const MAX_ALOOF_NANOS: u64 = 4_000;
-
-/// Keeps a thread that gets only tiny jobs away from the offers for a while. Their cache lines then
-/// stay with the caller, who takes the jobs back at a fraction of the cost.
-#[derive(Default)]
-struct Aloofness {
-    nanos: u64,
-    since: Option<Moment>,
-}
-
-impl Aloofness {
-    fn after_job(&mut self, began: Moment) {
-        let now = Moment::now();
-        let was_tiny = now.nanos_since(began) < TINY_JOB_NANOS;
-        self.nanos = if was_tiny { (self.nanos * 2 + 50).min(MAX_ALOOF_NANOS) } else { 0 };
-        // One tiny loop between large ones should not delay the next.
-        self.since = (self.nanos > TINY_JOB_NANOS).then_some(now);
-    }
-
-    #[inline]
-    fn is_attentive(&mut self, step: Step) -> bool {
-        let is_over = |since| Moment::now().nanos_since(since) >= self.nanos;
-        if step == Step::Sleep || (step > Step::Poll && self.since.is_some_and(is_over)) {
-            self.since = None;
-        }
-        self.since.is_none()
-    }
-}
 
 impl Scheduler {
     /// Serves seat `index` until the pool closes. One thread calls this for each seat.
@@ -75,42 +46,21 @@ impl Seat<'_> {
     fn serve(&self) {
         let door = &self.desk.door;
         let mut spin = Spin::new(self.scheduler.settings.spin);
-        let mut aloofness = Aloofness::default();
+        let mut attention = Attention::default();
         let mut step = Step::Sleep;
         loop {
-            let is_attentive = aloofness.is_attentive(step);
-            if self.sees_work(step, is_attentive) && door.try_occupy() {
-                let began = Moment::now();
-                match self.find(Wanted::Anything, step) {
-                    Ok(work) => {
-                        let is_job = matches!(work, Work::Job(_));
-                        let is_task = matches!(work, Work::Task(..));
-                        self.execute(work, Then::Vacate);
-                        if is_job {
-                            aloofness.after_job(began);
-                        }
-                        step = if is_task { Step::Look } else { Step::Poll };
-                    }
-                    Err(miss) => {
-                        door.vacate();
-                        if miss == Miss::Contended && step == Step::Sleep {
-                            thread::yield_now();
-                        }
-                        step = Step::Poll;
-                    }
-                }
-                // Even an offer that got away shows that the pool is in use.
+            let watch = attention.watch(step, door, &mut spin);
+            if self.sees_work(step, watch) && door.try_occupy() {
+                step = self.work(step, &mut attention);
                 spin.reset();
             } else if step > Step::Poll && self.scheduler.is_finished() {
                 return;
-            } else if step == Step::Sleep || (is_attentive && !door.is_free()) {
+            } else if step == Step::Sleep || (watch >= Watch::Inbox && !door.is_free()) {
                 self.sleep();
                 self.run_errand();
                 spin.reset();
-                step = Step::Sleep;
-                if !self.scheduler.has_work() && door.is_free() {
-                    step = spin.pause();
-                }
+                let must_look = self.scheduler.has_work() || !door.is_free();
+                step = if must_look { Step::Sleep } else { spin.pause() };
             } else {
                 if step > Step::Poll {
                     self.next_victims();
@@ -120,21 +70,48 @@ impl Seat<'_> {
         }
     }
 
+    /// Runs what it can find on the occupied seat, and vacates it. Returns how hard to look next.
+    #[inline]
+    fn work(&self, step: Step, attention: &mut Attention) -> Step {
+        let had_share = !self.desk.door.inbox.is_empty();
+        match self.find(Wanted::Anything, step) {
+            Ok(work @ Work::Job(_)) => {
+                let began = Moment::now();
+                self.execute(work, Then::Vacate);
+                attention.after_job(began, had_share);
+            }
+            Ok(Work::Task(label, task)) => {
+                if self.run_tasks(label, task, Then::Vacate) {
+                    attention.after_trickle();
+                }
+                return Step::Look;
+            }
+            Ok(work) => self.execute(work, Then::Vacate),
+            Err(miss) => {
+                self.desk.door.vacate();
+                if miss == Miss::Contended && step == Step::Sleep {
+                    thread::yield_now();
+                }
+            }
+        }
+        Step::Poll
+    }
+
     /// Only reads, so that watching costs the other threads as little as possible.
     #[inline]
-    fn sees_work(&self, step: Step, is_attentive: bool) -> bool {
+    fn sees_work(&self, step: Step, watch: Watch) -> bool {
         let scheduler = self.scheduler;
-        if (is_attentive && !self.desk.door.inbox.is_empty())
-            || scheduler.has_broadcast_for(self.desk)
-        {
+        let has_share = watch >= Watch::Inbox && !self.desk.door.inbox.is_empty();
+        if has_share || scheduler.has_broadcast_for(self.desk) {
             return true;
         }
-        step > Step::Poll && {
-            let kinds = scheduler.runnable();
-            let inboxes = is_attentive && step >= Step::Sweep;
+        step > Step::Poll && watch > Watch::Broadcasts && {
+            let (kinds, steals) = (scheduler.runnable(), watch == Watch::AllOffers);
+            let has_work =
+                |desk: &Desk| desk.has_work(kinds, steals, steals && step >= Step::Sweep);
             scheduler.shared.has(kinds)
                 || self.desk.queue.has(kinds)
-                || self.victims(step).any(|desk| desk.has_work(kinds, is_attentive, inboxes))
+                || self.victims(step).any(has_work)
         }
     }
 

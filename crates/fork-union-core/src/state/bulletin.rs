@@ -25,6 +25,9 @@ use crate::sys::sync::{
 /// Few enough that no counter is contended, and enough that the broadcaster reads few of them.
 const SEATS_PER_COUNTER: usize = 16;
 
+/// So few seats report on the line that they poll, which then crosses between cores only twice.
+const SEATS_ON_FRONT: usize = 2;
+
 /// What every seat runs. It takes the seat's index.
 pub(crate) type Body = dyn Fn(usize) + Send + Sync;
 
@@ -36,6 +39,9 @@ pub(crate) struct Terms {
     pub(crate) kind: Kind,
     /// Whether a caller on a borrowed seat must leave it to the seat's own thread.
     pub(crate) own_threads: bool,
+    /// The seat of the thread that waits for an express broadcast. It knows when its own part is
+    /// done, so it is counted as arrived from the start.
+    pub(crate) waiter: Option<u16>,
 }
 
 /// One seat's part of a broadcast.
@@ -71,6 +77,8 @@ struct Front {
     /// The number of the broadcast in `express`.
     express_number: AtomicU64,
     express: UnsafeCell<Option<(Terms, Borrowed)>>,
+    /// The counter of a pool of at most [`SEATS_ON_FRONT`].
+    arrivals: AtomicU64,
 }
 
 // SAFETY: `express` is written only while the express place is free, and read only by seats that
@@ -97,6 +105,7 @@ impl Bulletin {
             posted: AtomicU64::new(0),
             express_number: AtomicU64::new(u64::MAX),
             express: UnsafeCell::new(None),
+            arrivals: AtomicU64::new(0),
         };
         let arrivals = (0..seats.div_ceil(SEATS_PER_COUNTER)).map(|_| Default::default()).collect();
         Self { front: front.into(), back: Default::default(), arrivals, seats }
@@ -108,12 +117,12 @@ impl Bulletin {
         self.front.posted.load(SeqCst)
     }
 
-    /// Posts a broadcast if the express place is free, and returns its round.
+    /// Posts a broadcast if the express place is free, and returns its number and its round.
     ///
     /// # Safety
     /// `body` stays alive until [`express_is_done`](Self::express_is_done) for that round.
     #[inline]
-    pub(crate) unsafe fn post_express(&self, terms: Terms, body: Borrowed) -> Option<u64> {
+    pub(crate) unsafe fn post_express(&self, terms: Terms, body: Borrowed) -> Option<(u64, u64)> {
         let (back, in_use) = &*self.back;
         let mut back = back.lock();
         // Pairs with `free_express`.
@@ -127,8 +136,12 @@ impl Bulletin {
         // SAFETY: the place is free, so every seat has finished reading it.
         self.front.express.with_mut(|place| unsafe { place.write(Some((terms, body))) });
         self.front.express_number.store(number, Relaxed);
+        if let Some(seat) = terms.waiter {
+            let arrived = self.counter(usize::from(seat) / SEATS_PER_COUNTER);
+            arrived.store(arrived.load(Relaxed) + 1, Relaxed);
+        }
         self.front.posted.store(number + 1, SeqCst);
-        Some(back.express_rounds)
+        Some((number, back.express_rounds))
     }
 
     pub(crate) fn post(&self, terms: Terms, body: Arc<Body>) {
@@ -168,6 +181,12 @@ impl Bulletin {
         notice
     }
 
+    #[inline]
+    fn counter(&self, index: usize) -> &AtomicU64 {
+        if self.seats <= SEATS_ON_FRONT { &self.front.arrivals } else { &self.arrivals[index] }
+    }
+
+    #[inline]
     fn seats_on(&self, counter: usize) -> u64 {
         (self.seats - counter * SEATS_PER_COUNTER).min(SEATS_PER_COUNTER) as u64
     }
@@ -176,13 +195,13 @@ impl Bulletin {
     #[inline]
     pub(crate) fn arrive(&self, seat: usize) -> bool {
         let counter = seat / SEATS_PER_COUNTER;
-        (self.arrivals[counter].fetch_add(1, SeqCst) + 1).is_multiple_of(self.seats_on(counter))
+        (self.counter(counter).fetch_add(1, SeqCst) + 1).is_multiple_of(self.seats_on(counter))
     }
 
     #[inline]
     pub(crate) fn express_is_done(&self, round: u64) -> bool {
-        let mut counters = self.arrivals.iter().enumerate();
-        counters.all(|(counter, arrived)| arrived.load(Acquire) == round * self.seats_on(counter))
+        let is_complete = |index| self.counter(index).load(Acquire) == round * self.seats_on(index);
+        (0..self.arrivals.len()).all(is_complete)
     }
 
     /// Frees the express place, once its broadcast is done.

@@ -36,6 +36,8 @@ pub(crate) struct Door {
     holder: AtomicUsize,
     /// A share of a loop, offered to this seat first.
     pub(crate) inbox: Slot,
+    /// How many shares were taken back from the inbox. Only a hint, so it is Relaxed and may miscount.
+    withdrawn: AtomicUsize,
     /// Work that the seat's borrower must leave to the seat's own thread.
     pub(crate) errand: Slot,
 }
@@ -64,6 +66,16 @@ impl Count {
 }
 
 impl Door {
+    #[inline]
+    pub(crate) fn withdrawn(&self) -> usize {
+        if cfg!(loom) { 0 } else { self.withdrawn.load(Relaxed) }
+    }
+
+    #[inline]
+    pub(crate) fn note_withdrawal(&self) {
+        self.withdrawn.store(self.withdrawn().wrapping_add(1), Relaxed);
+    }
+
     #[inline]
     pub(crate) fn is_free(&self) -> bool {
         self.holder.load(SeqCst) == FREE

@@ -2,6 +2,7 @@
 
 use std::ops::Deref;
 use std::ptr::NonNull;
+use std::sync::Arc;
 
 /// Somewhere to put a pool's state.
 pub(crate) trait Memory {
@@ -12,16 +13,22 @@ pub(crate) trait Memory {
     ) -> Option<Placed<T>>;
 }
 
-/// An immutable slice that owns its memory.
+/// An immutable slice that lives as long as any clone of this.
 pub(crate) struct Placed<T> {
     items: NonNull<[T]>,
-    _owner: Box<dyn Send + Sync>,
+    owner: Arc<dyn Send + Sync>,
 }
 
-// SAFETY: this is a `Vec<T>` that only gives out `&[T]`, in an allocator that is `Send + Sync`.
+// SAFETY: this is an `Arc<Vec<T>>`, in an allocator that is `Send + Sync`.
 unsafe impl<T: Send + Sync> Send for Placed<T> {}
 // SAFETY: as for `Send`.
 unsafe impl<T: Send + Sync> Sync for Placed<T> {}
+
+impl<T> Clone for Placed<T> {
+    fn clone(&self) -> Self {
+        Self { items: self.items, owner: Arc::clone(&self.owner) }
+    }
+}
 
 impl<T> Deref for Placed<T> {
     type Target = [T];
@@ -35,10 +42,11 @@ impl<T> Deref for Placed<T> {
 
 macro_rules! fill {
     ($vector:expr, $items:expr) => {{
-        let mut vector = Box::new($vector);
+        let mut vector = $vector;
         vector.try_reserve_exact($items.len()).ok()?;
         vector.extend($items);
-        Some(Placed { items: NonNull::from(vector.as_slice()), _owner: vector })
+        let owner = Arc::new(vector);
+        Some(Placed { items: NonNull::from(owner.as_slice()), owner })
     }};
 }
 
