@@ -1,3 +1,7 @@
 //! The traits that put the parallel methods in scope.
 
-pub use crate::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
+pub use crate::iter::{
+    FromParallelIterator, IndexedParallelIterator, IntoParallelIterator, IntoParallelRefIterator,
+    IntoParallelRefMutIterator, ParallelDrainFull, ParallelDrainRange, ParallelExtend,
+    ParallelIterator,
+};

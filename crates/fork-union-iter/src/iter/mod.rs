@@ -1,35 +1,34 @@
 //! Parallel iterators.
-#![allow(missing_docs)]
+//!
+//! Import [the prelude](crate::prelude), and change `iter` to `par_iter`, `iter_mut` to
+//! `par_iter_mut`, or `into_iter` to `into_par_iter`:
+//!
+//! ```
+//! use fork_union_iter::prelude::*;
+//!
+//! let sides = [3.0_f64, 4.0, 12.0];
+//! let diagonal = sides.par_iter().map(|side| side * side).sum::<f64>().sqrt();
+//! assert_eq!(diagonal, 13.0);
+//! ```
+//!
+//! The methods are those of [`ParallelIterator`] and, where the length is known, of
+//! [`IndexedParallelIterator`]. To make a type of your own iterable, see [`plumbing`].
 
 pub mod plumbing;
 
-use plumbing::{Consumer, ProducerCallback, UnindexedConsumer};
+mod adapters;
+mod collect;
+mod convert;
+mod engine;
+mod fallible;
+mod indexed;
+mod parallel;
+mod terminals;
 
-pub trait IntoParallelIterator {
-    type Iter: ParallelIterator<Item = Self::Item>;
-    type Item: Send;
-    fn into_par_iter(self) -> Self::Iter;
-}
-
-impl<T: ParallelIterator> IntoParallelIterator for T {
-    type Iter = T;
-    type Item = T::Item;
-    fn into_par_iter(self) -> T {
-        self
-    }
-}
-
-pub trait ParallelIterator: Sized + Send {
-    type Item: Send;
-    fn drive_unindexed<C: UnindexedConsumer<Self::Item>>(self, consumer: C) -> C::Result;
-    fn opt_len(&self) -> Option<usize> {
-        None
-    }
-}
-
-#[allow(clippy::len_without_is_empty)]
-pub trait IndexedParallelIterator: ParallelIterator {
-    fn len(&self) -> usize;
-    fn drive<C: Consumer<Self::Item>>(self, consumer: C) -> C::Result;
-    fn with_producer<CB: ProducerCallback<Self::Item>>(self, callback: CB) -> CB::Output;
-}
+pub use adapters::*;
+pub use convert::*;
+pub use either::Either;
+#[allow(unused_imports)]
+pub(crate) use engine::fold_producer;
+pub use indexed::IndexedParallelIterator;
+pub use parallel::ParallelIterator;

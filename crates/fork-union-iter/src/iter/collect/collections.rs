@@ -1,0 +1,93 @@
+//! Collecting into std's maps, sets and queues. The items are computed in parallel, and inserted in
+//! order on one thread, so the later of two equal keys supplies the value.
+
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedList, VecDeque};
+use std::hash::{BuildHasher, Hash};
+
+use super::pieces::pieces;
+use super::vec::vec_list;
+use crate::iter::adapters::copy;
+use crate::iter::{FromParallelIterator, IntoParallelIterator, ParallelExtend, ParallelIterator};
+
+macro_rules! extend_in_order {
+    ($([$($params:tt)+] $target:ty: $item:ty $(, $reserve:ident)?;)+) => {$(
+        impl<$($params)+> ParallelExtend<$item> for $target {
+            fn par_extend<I: IntoParallelIterator<Item = $item>>(&mut self, par_iter: I) {
+                let buffers = vec_list(par_iter.into_par_iter());
+                $(self.$reserve(buffers.iter().map(Vec::len).sum());)?
+                buffers.into_iter().for_each(|buffer| self.extend(buffer));
+            }
+        }
+    )+};
+}
+
+extend_in_order! {
+    [T: Send] VecDeque<T>: T, reserve;
+    [T: Ord + Send] BinaryHeap<T>: T, reserve;
+    [T: Ord + Send] BTreeSet<T>: T;
+    [K: Ord + Send, V: Send] BTreeMap<K, V>: (K, V);
+    [T: Eq + Hash + Send, S: BuildHasher + Send] HashSet<T, S>: T, reserve;
+    [K: Eq + Hash + Send, V: Send, S: BuildHasher + Send] HashMap<K, V, S>: (K, V), reserve;
+}
+
+impl<T: Send> ParallelExtend<T> for LinkedList<T> {
+    fn par_extend<I: IntoParallelIterator<Item = T>>(&mut self, par_iter: I) {
+        pieces(par_iter.into_par_iter()).into_iter().for_each(|mut list| self.append(&mut list));
+    }
+}
+
+impl ParallelExtend<()> for () {
+    fn par_extend<I: IntoParallelIterator<Item = ()>>(&mut self, par_iter: I) {
+        par_iter.into_par_iter().for_each(drop);
+    }
+}
+
+macro_rules! extend_with_copies {
+    ($([$($params:tt)+] $target:ty: $item:ty => $copy:expr;)+) => {$(
+        impl<'a, $($params)+> ParallelExtend<$item> for $target {
+            fn par_extend<I: IntoParallelIterator<Item = $item>>(&mut self, par_iter: I) {
+                self.par_extend(par_iter.into_par_iter().map($copy));
+            }
+        }
+    )+};
+}
+
+extend_with_copies! {
+    [T: 'a + Copy + Send + Sync] Vec<T>: &'a T => copy;
+    [T: 'a + Copy + Send + Sync] VecDeque<T>: &'a T => copy;
+    [T: 'a + Copy + Send + Sync] LinkedList<T>: &'a T => copy;
+    [T: 'a + Copy + Ord + Send + Sync] BinaryHeap<T>: &'a T => copy;
+    [T: 'a + Copy + Ord + Send + Sync] BTreeSet<T>: &'a T => copy;
+    [T: 'a + Copy + Eq + Hash + Send + Sync, S: BuildHasher + Send] HashSet<T, S>: &'a T => copy;
+    [K: 'a + Copy + Ord + Send + Sync, V: 'a + Copy + Send + Sync]
+        BTreeMap<K, V>: (&'a K, &'a V) => copy_entry;
+    [K: 'a + Copy + Eq + Hash + Send + Sync, V: 'a + Copy + Send + Sync, S: BuildHasher + Send]
+        HashMap<K, V, S>: (&'a K, &'a V) => copy_entry;
+}
+
+fn copy_entry<K: Copy, V: Copy>((key, value): (&K, &V)) -> (K, V) {
+    (*key, *value)
+}
+
+/// Implements `FromParallelIterator` by extending an empty collection.
+macro_rules! from_empty {
+    ($([$($params:tt)*] $target:ty: $item:ty;)+) => {$(
+        impl<$($params)*> FromParallelIterator<$item> for $target {
+            fn from_par_iter<I: IntoParallelIterator<Item = $item>>(par_iter: I) -> Self {
+                let mut collection = Self::default();
+                collection.par_extend(par_iter);
+                collection
+            }
+        }
+    )+};
+}
+pub(super) use from_empty;
+
+from_empty! {
+    [] (): ();
+    [T: Send] LinkedList<T>: T;
+    [T: Ord + Send] BTreeSet<T>: T;
+    [K: Ord + Send, V: Send] BTreeMap<K, V>: (K, V);
+    [T: Eq + Hash + Send, S: BuildHasher + Default + Send] HashSet<T, S>: T;
+    [K: Eq + Hash + Send, V: Send, S: BuildHasher + Default + Send] HashMap<K, V, S>: (K, V);
+}

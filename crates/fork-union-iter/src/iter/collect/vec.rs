@@ -1,0 +1,133 @@
+//! Collecting into vectors, and into the types that are made from one.
+
+use std::borrow::Cow;
+use std::collections::{BinaryHeap, LinkedList, VecDeque};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::pieces::pieces;
+use super::slots::{Filled, SlotConsumer, append_with};
+use crate::iter::engine::LenBound;
+use crate::iter::plumbing::{Consumer, Folder, Reducer};
+use crate::iter::{
+    FromParallelIterator, IndexedParallelIterator, IntoParallelIterator, ParallelExtend,
+    ParallelIterator,
+};
+use crate::runtime::fork;
+
+/// Up to this size, room for every source item is cheaper than a buffer for each piece, even if a
+/// filter then drops most of them.
+const SPECULATIVE_BYTES: usize = 32 << 10;
+
+/// Below this size, one thread joins buffers faster than several.
+const SERIAL_COPY_BYTES: usize = 256 << 10;
+
+impl<T: Send> ParallelExtend<T> for Vec<T> {
+    fn par_extend<I: IntoParallelIterator<Item = T>>(&mut self, par_iter: I) {
+        let iter = par_iter.into_par_iter();
+        let (len, capacity) = (iter.opt_len(), self.capacity());
+        let Some(room) = make_room(self, len, iter.len_bound()) else {
+            return append_all(self, pieces(iter));
+        };
+        let added = append_with(self, room, |consumer| iter.drive_unindexed(consumer));
+        match len {
+            Some(len) => check_len(len, added),
+            None => self.shrink_to(capacity.max(2 * self.len())),
+        }
+    }
+}
+
+/// Reserves a slot for each index of the source, if the items are best written in place.
+fn make_room<T>(vec: &mut Vec<T>, len: Option<usize>, bound: Option<LenBound>) -> Option<usize> {
+    if let Some(len) = len {
+        vec.reserve(len);
+        return Some(len);
+    }
+    let LenBound { max, is_tight } = bound?;
+    let is_small = max.saturating_mul(size_of::<T>()) <= SPECULATIVE_BYTES;
+    // A source too long for memory may still fail early, and then needs none.
+    ((is_tight || is_small) && vec.try_reserve(max).is_ok()).then_some(max)
+}
+
+#[inline]
+fn check_len(reported: usize, yielded: usize) {
+    assert!(
+        reported == yielded,
+        "a parallel iterator reported a length of {reported} but yielded {yielded} values"
+    );
+}
+
+/// Appends through the indexed `drive`, which needs no fallback.
+pub(in crate::iter) fn extend_indexed<I: IndexedParallelIterator>(vec: &mut Vec<I::Item>, iter: I) {
+    let len = iter.len();
+    vec.reserve(len);
+    check_len(len, append_with(vec, len, |consumer| iter.drive(consumer)));
+}
+
+/// Moves the items of `buffers` to the end of `vec`.
+pub(super) fn append_all<T: Send>(vec: &mut Vec<T>, mut buffers: LinkedList<Vec<T>>) {
+    if vec.capacity() == 0 && buffers.len() == 1 {
+        *vec = buffers.pop_front().unwrap_or_default();
+        return;
+    }
+    let len = buffers.iter().map(Vec::len).sum();
+    vec.reserve(len);
+    if len * size_of::<T>() <= SERIAL_COPY_BYTES {
+        buffers.into_iter().for_each(|mut buffer| vec.append(&mut buffer));
+    } else {
+        append_with(vec, len, |consumer| move_into(buffers, consumer));
+    }
+}
+
+fn move_into<T: Send>(
+    mut buffers: LinkedList<Vec<T>>,
+    slots: SlotConsumer<'_, T>,
+) -> Filled<'_, T> {
+    if buffers.len() <= 1 {
+        return slots
+            .into_folder()
+            .consume_iter(buffers.pop_front().unwrap_or_default())
+            .complete();
+    }
+    let later = buffers.split_off(buffers.len() / 2);
+    let (front, back, reducer) = slots.split_at(buffers.iter().map(Vec::len).sum());
+    let (left, right) = fork(|| move_into(buffers, front), || move_into(later, back));
+    reducer.reduce(left, right)
+}
+
+/// The items of `iter` in order, in as few non-empty vectors as can be had without copying.
+pub(in crate::iter) fn vec_list<I: ParallelIterator>(iter: I) -> LinkedList<Vec<I::Item>> {
+    let Some(len) = iter.opt_len() else { return pieces(iter) };
+    let mut vec = Vec::with_capacity(len);
+    check_len(len, append_with(&mut vec, len, |consumer| iter.drive_unindexed(consumer)));
+    if len == 0 { LinkedList::new() } else { LinkedList::from([vec]) }
+}
+
+impl<T: Send> FromParallelIterator<T> for Vec<T> {
+    fn from_par_iter<I: IntoParallelIterator<Item = T>>(par_iter: I) -> Self {
+        let mut vec = Vec::new();
+        vec.par_extend(par_iter);
+        vec
+    }
+}
+
+macro_rules! from_vec {
+    ($($target:ty $(where T: $bound:ident)?),+) => {$(
+        impl<T: Send $(+ $bound)?> FromParallelIterator<T> for $target {
+            fn from_par_iter<I: IntoParallelIterator<Item = T>>(par_iter: I) -> Self {
+                Vec::from_par_iter(par_iter).into()
+            }
+        }
+    )+};
+}
+
+from_vec!(Box<[T]>, Rc<[T]>, Arc<[T]>, VecDeque<T>, BinaryHeap<T> where T: Ord);
+
+impl<C, T: Send> FromParallelIterator<T> for Cow<'_, C>
+where
+    C: ToOwned<Owned: FromParallelIterator<T>> + ?Sized,
+{
+    fn from_par_iter<I: IntoParallelIterator<Item = T>>(par_iter: I) -> Self {
+        Cow::Owned(C::Owned::from_par_iter(par_iter))
+    }
+}

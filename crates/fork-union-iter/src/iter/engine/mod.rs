@@ -1,0 +1,22 @@
+//! The machinery that every adapter and terminal shares, so that each states only its own logic.
+//!
+//! | To add | Write | Served by |
+//! |---|---|---|
+//! | An adapter that changes or drops items | A [`Stage`] | [`StageConsumer`], through [`through_stage!`] |
+//! | An adapter that moves items to other indices | A producer and a [`Wrap`] | [`with_wrapped`] |
+//! | A terminal | A [`Sink`] | [`SinkConsumer`] |
+
+mod bound;
+mod macros;
+mod seed;
+mod sink;
+mod stage;
+mod wrap;
+
+pub(super) use bound::{LenBound, Yield};
+pub(super) use macros::{adapter, driven_by_bridge, splits_like, through_producer, through_stage};
+pub(super) use seed::{Init, Seed, With};
+pub(super) use sink::{Place, Sink, SinkConsumer, run};
+pub(super) use stage::{Stage, StageConsumer, StageFolder};
+pub(crate) use wrap::fold_producer;
+pub(super) use wrap::{Wrap, WrapPair, with_wrapped, with_wrapped_pair};

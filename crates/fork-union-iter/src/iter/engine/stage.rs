@@ -1,0 +1,133 @@
+//! Adapters that work on each piece's sequential iterator, and the one consumer that runs them.
+
+use std::iter;
+
+use super::Seed;
+use crate::iter::plumbing::{Consumer, Folder, UnindexedConsumer};
+
+/// A step between a source and a terminal. All threads share the stage; each piece has a `State`.
+pub(crate) trait Stage<In, State = ()>: Sync {
+    type Out;
+
+    /// Whether it may take many items and pass none on. The next folder then gets no chance to
+    /// notice a stop, so in a chain that can stop such a stage is fed one item at a time.
+    const WITHHOLDS: bool = false;
+
+    /// Whether [`full`](Self::full) can be true. If so, `feed` must return once it is.
+    const CAN_STOP: bool = false;
+
+    /// Passes what becomes of `items` on to `next`.
+    fn feed<F: Folder<Self::Out>>(
+        &self,
+        state: State,
+        items: impl Iterator<Item = In>,
+        next: F,
+    ) -> (State, F);
+
+    /// Passes on whatever is still held when the piece ends.
+    fn finish<F: Folder<Self::Out>>(&self, _state: State, next: F) -> F {
+        next
+    }
+
+    /// Whether no piece needs more items.
+    fn full(&self) -> bool {
+        false
+    }
+
+    /// Whether this piece needs no more items.
+    fn piece_full(&self, _state: &State) -> bool {
+        self.full()
+    }
+}
+
+/// Runs a stage in front of the consumer `next`.
+pub(crate) struct StageConsumer<'s, S, D, C> {
+    pub(crate) stage: &'s S,
+    pub(crate) seed: D,
+    pub(crate) next: C,
+}
+
+impl<'s, In, S, D, C> Consumer<In> for StageConsumer<'s, S, D, C>
+where
+    S: Stage<In, D::State>,
+    D: Seed,
+    C: Consumer<S::Out>,
+{
+    type Folder = StageFolder<'s, S, D::State, C::Folder>;
+    type Reducer = C::Reducer;
+    type Result = C::Result;
+    const HAS_STATE: bool = D::HAS_STATE || C::HAS_STATE;
+
+    fn split_at(self, index: usize) -> (Self, Self, C::Reducer) {
+        let Self { stage, seed, next } = self;
+        let (left, right, reducer) = next.split_at(index);
+        (Self { stage, seed: seed.clone(), next: left }, Self { stage, seed, next: right }, reducer)
+    }
+
+    fn into_folder(self) -> Self::Folder {
+        StageFolder { stage: self.stage, state: self.seed.grow(), next: self.next.into_folder() }
+    }
+
+    fn full(&self) -> bool {
+        (S::CAN_STOP && self.stage.full()) || self.next.full()
+    }
+}
+
+impl<In, S, D, C> UnindexedConsumer<In> for StageConsumer<'_, S, D, C>
+where
+    S: Stage<In, D::State>,
+    D: Seed,
+    C: UnindexedConsumer<S::Out>,
+{
+    fn split_off_left(&self) -> Self {
+        Self { stage: self.stage, seed: self.seed.clone(), next: self.next.split_off_left() }
+    }
+
+    fn to_reducer(&self) -> C::Reducer {
+        self.next.to_reducer()
+    }
+}
+
+/// Runs a stage over one piece, in front of the folder `next`.
+pub(crate) struct StageFolder<'s, S, State, F> {
+    pub(crate) stage: &'s S,
+    pub(crate) state: State,
+    pub(crate) next: F,
+}
+
+impl<In, S, State, F> Folder<In> for StageFolder<'_, S, State, F>
+where
+    S: Stage<In, State>,
+    F: Folder<S::Out>,
+{
+    type Result = F::Result;
+    const CAN_STOP: bool = S::CAN_STOP || F::CAN_STOP;
+
+    #[inline]
+    fn consume(self, item: In) -> Self {
+        let (state, next) = self.stage.feed(self.state, iter::once(item), self.next);
+        Self { stage: self.stage, state, next }
+    }
+
+    #[inline]
+    fn consume_iter<I: IntoIterator<Item = In>>(mut self, items: I) -> Self {
+        let mut items = items.into_iter();
+        if const { S::WITHHOLDS && F::CAN_STOP } {
+            while !self.full() {
+                let Some(item) = items.next() else { break };
+                self = self.consume(item);
+            }
+            return self;
+        }
+        let (state, next) = self.stage.feed(self.state, items, self.next);
+        Self { stage: self.stage, state, next }
+    }
+
+    fn complete(self) -> F::Result {
+        self.stage.finish(self.state, self.next).complete()
+    }
+
+    fn full(&self) -> bool {
+        (S::CAN_STOP && self.stage.piece_full(&self.state)) || self.next.full()
+    }
+}

@@ -1,0 +1,8 @@
+//! The sinks behind the terminal methods, except those that collect.
+
+mod rank;
+mod reduce;
+mod search;
+
+pub(super) use reduce::*;
+pub(super) use search::*;

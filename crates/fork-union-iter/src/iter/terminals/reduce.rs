@@ -1,0 +1,264 @@
+//! Sinks that combine all items into one value.
+
+use std::any::type_name;
+use std::cmp::Ordering;
+use std::iter::{self, Product, Sum};
+use std::marker::PhantomData;
+use std::ops::ControlFlow::{Break, Continue};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use crate::iter::engine::Sink;
+use crate::iter::fallible::Try;
+
+/// The part of a `Sink` impl that says that a piece's state is also its output.
+macro_rules! accumulates {
+    ($total:ty) => {
+        type Place = ();
+        type State = $total;
+        type Output = $total;
+
+        fn finish(&self, total: $total) -> $total {
+            total
+        }
+    };
+}
+
+pub(crate) struct ForEach<F>(pub(crate) F);
+
+impl<T, F: Fn(T) + Sync> Sink<T> for ForEach<F> {
+    accumulates!(());
+    const HAS_STATE: bool = false;
+
+    fn start(&self, (): ()) {}
+
+    fn push(&self, (): (), item: T) {
+        (self.0)(item);
+    }
+
+    fn feed(&self, (): (), items: impl Iterator<Item = T>) {
+        items.for_each(&self.0);
+    }
+
+    fn merge(&self, (): (), (): ()) {}
+}
+
+pub(crate) struct Count;
+
+impl<T> Sink<T> for Count {
+    accumulates!(usize);
+    const HAS_STATE: bool = false;
+
+    fn start(&self, (): ()) -> usize {
+        0
+    }
+
+    fn push(&self, count: usize, _item: T) -> usize {
+        count + 1
+    }
+
+    fn merge(&self, left: usize, right: usize) -> usize {
+        left + right
+    }
+}
+
+pub(crate) struct Reduce<ID, F> {
+    pub(crate) identity: ID,
+    pub(crate) op: F,
+}
+
+impl<T: Send, ID: Fn() -> T + Sync, F: Fn(T, T) -> T + Sync> Sink<T> for Reduce<ID, F> {
+    accumulates!(T);
+    const HAS_STATE: bool = true;
+
+    fn start(&self, (): ()) -> T {
+        (self.identity)()
+    }
+
+    fn push(&self, total: T, item: T) -> T {
+        (self.op)(total, item)
+    }
+
+    fn merge(&self, left: T, right: T) -> T {
+        (self.op)(left, right)
+    }
+}
+
+/// `GROUPING_SHOWS` is false for an operation that is known to be exactly associative.
+pub(crate) struct ReduceWith<F, const GROUPING_SHOWS: bool>(pub(crate) F);
+
+impl<T: Send, F: Fn(T, T) -> T + Sync, const GROUPING_SHOWS: bool> Sink<T>
+    for ReduceWith<F, GROUPING_SHOWS>
+{
+    accumulates!(Option<T>);
+    const HAS_STATE: bool = GROUPING_SHOWS;
+
+    fn start(&self, (): ()) -> Option<T> {
+        None
+    }
+
+    fn push(&self, total: Option<T>, item: T) -> Option<T> {
+        self.merge(total, Some(item))
+    }
+
+    fn feed(&self, total: Option<T>, mut items: impl Iterator<Item = T>) -> Option<T> {
+        let first = total.or_else(|| items.next())?;
+        Some(items.fold(first, &self.0))
+    }
+
+    fn merge(&self, left: Option<T>, right: Option<T>) -> Option<T> {
+        join_options(left, right, &self.0)
+    }
+}
+
+fn join_options<T>(left: Option<T>, right: Option<T>, op: impl Fn(T, T) -> T) -> Option<T> {
+    match (left, right) {
+        (Some(left), Some(right)) => Some(op(left, right)),
+        (left, right) => left.or(right),
+    }
+}
+
+/// Keeps the lesser of two items, and the earlier of equals.
+pub(crate) fn earliest_min<T>(compare: impl Fn(&T, &T) -> Ordering) -> impl Fn(T, T) -> T {
+    move |best, item| if compare(&best, &item).is_gt() { new_record(item) } else { best }
+}
+
+/// Keeps the greater of two items, and the later of equals.
+pub(crate) fn latest_max<T>(compare: impl Fn(&T, &T) -> Ordering) -> impl Fn(T, T) -> T {
+    move |best, item| if compare(&best, &item).is_le() { new_record(item) } else { best }
+}
+
+/// Records are rare. Saying so keeps the comparison a predicted branch, where a conditional move
+/// would make each item wait for the one before.
+#[cold]
+fn new_record<T>(item: T) -> T {
+    item
+}
+
+pub(crate) fn keyed<T, K>(key: impl Fn(&T) -> K) -> impl Fn(T) -> (K, T) {
+    move |item| (key(&item), item)
+}
+
+pub(crate) fn by_key<K: Ord, T>(a: &(K, T), b: &(K, T)) -> Ordering {
+    a.0.cmp(&b.0)
+}
+
+pub(crate) struct Total<S>(pub(crate) PhantomData<fn() -> S>);
+
+/// How many floats are added to each other before they join the running total.
+const FLOAT_GROUP: usize = 8;
+
+impl<T, S: Send + Sum<T> + Sum<S>> Sink<T> for Total<S> {
+    accumulates!(S);
+    const HAS_STATE: bool = true;
+
+    fn start(&self, (): ()) -> S {
+        iter::empty::<T>().sum()
+    }
+
+    fn push(&self, total: S, item: T) -> S {
+        self.feed(total, iter::once(item))
+    }
+
+    fn feed(&self, mut total: S, mut items: impl Iterator<Item = T>) -> S {
+        // The compiler may regroup integer additions itself, but must make each float addition
+        // wait for the last. Groups do not wait for each other. The test folds to a constant.
+        if matches!(type_name::<S>(), "f32" | "f64") {
+            while items.size_hint().0 >= FLOAT_GROUP {
+                let group = (0..FLOAT_GROUP).filter_map(|_| items.next()).sum();
+                total = add(total, group);
+            }
+        }
+        add(total, items.sum())
+    }
+
+    fn merge(&self, left: S, right: S) -> S {
+        add(left, right)
+    }
+}
+
+fn add<S: Sum>(left: S, right: S) -> S {
+    iter::once(left).chain(iter::once(right)).sum()
+}
+
+pub(crate) struct Multiply<P>(pub(crate) PhantomData<fn() -> P>);
+
+impl<T, P: Send + Product<T> + Product<P>> Sink<T> for Multiply<P> {
+    accumulates!(P);
+    const HAS_STATE: bool = true;
+
+    fn start(&self, (): ()) -> P {
+        iter::empty::<T>().product()
+    }
+
+    fn push(&self, total: P, item: T) -> P {
+        self.feed(total, iter::once(item))
+    }
+
+    fn feed(&self, total: P, items: impl Iterator<Item = T>) -> P {
+        Sink::<T>::merge(self, total, items.product())
+    }
+
+    fn merge(&self, left: P, right: P) -> P {
+        iter::once(left).chain(iter::once(right)).product()
+    }
+}
+
+/// Reduces successes until any piece fails. Each piece begins with what `first` returns.
+pub(crate) struct TryReduce<ID, F> {
+    first: ID,
+    op: F,
+    /// `Relaxed`: the failure itself travels in its piece's result.
+    failed: AtomicBool,
+}
+
+pub(crate) fn succeeding<R: Try>(identity: impl Fn() -> R::Output) -> impl Fn() -> Option<R> {
+    move || Some(R::from_output(identity()))
+}
+
+impl<ID, F> TryReduce<ID, F> {
+    pub(crate) fn new(first: ID, op: F) -> Self {
+        Self { first, op, failed: AtomicBool::new(false) }
+    }
+}
+
+impl<R, ID, F> Sink<R> for TryReduce<ID, F>
+where
+    R: Try + Send,
+    ID: Fn() -> Option<R> + Sync,
+    F: Fn(R::Output, R::Output) -> R + Sync,
+{
+    accumulates!(Option<R>);
+    const HAS_STATE: bool = true;
+    const CAN_STOP: bool = true;
+
+    fn start(&self, (): ()) -> Option<R> {
+        (self.first)()
+    }
+
+    fn push(&self, total: Option<R>, item: R) -> Option<R> {
+        self.merge(total, Some(item))
+    }
+
+    fn merge(&self, left: Option<R>, right: Option<R>) -> Option<R> {
+        let joined =
+            join_options(left, right, |left, right| match (left.branch(), right.branch()) {
+                (Continue(left), Continue(right)) => (self.op)(left, right),
+                (Break(failure), _) | (_, Break(failure)) => R::from_residual(failure),
+            })?;
+        Some(match joined.branch() {
+            Continue(total) => R::from_output(total),
+            Break(failure) => {
+                self.failed.store(true, Relaxed);
+                R::from_residual(failure)
+            }
+        })
+    }
+
+    fn skips(&self, (): &()) -> bool {
+        self.failed.load(Relaxed)
+    }
+
+    fn full(&self, _total: &Option<R>) -> bool {
+        self.failed.load(Relaxed)
+    }
+}
