@@ -23,12 +23,13 @@ mod engine;
 mod fallible;
 mod indexed;
 mod parallel;
+mod sources;
 mod terminals;
 
 pub use adapters::*;
 pub use convert::*;
 pub use either::Either;
-#[allow(unused_imports)]
 pub(crate) use engine::fold_producer;
 pub use indexed::IndexedParallelIterator;
 pub use parallel::ParallelIterator;
+pub use sources::*;
