@@ -4,6 +4,7 @@
 use bench_harness::Entry;
 
 mod on_core;
+mod on_facade;
 mod on_rayon;
 
 /// Every workload on every backend that can express it.
@@ -13,6 +14,7 @@ pub fn entries() -> Vec<Entry> {
         bench_workloads::perfect_scaling(),
         on_rayon::entries(),
         on_core::entries(),
+        on_facade::entries(),
     ];
     backends.into_iter().flatten().collect()
 }
