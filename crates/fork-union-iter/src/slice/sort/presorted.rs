@@ -2,8 +2,8 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::IsLess;
 use super::pieces::{self, min_sort_fork};
+use super::{IsLess, raw};
 use crate::runtime::fork;
 
 /// The shortest slice for which one comparison an element repays a fork.
@@ -21,6 +21,21 @@ pub(super) enum Found {
     OrderedStart,
     /// Not even its start did.
     Disorder,
+}
+
+/// Sorts `v` stably if it is tiny or already in order, and says whether it did.
+pub(super) fn finish_if_easy<T: Send>(v: &mut [T], is_less: &impl IsLess<T>) -> bool {
+    /// Up to this length, setting up a sort costs more than it saves.
+    const TINY_LEN: usize = 20;
+
+    if size_of::<T>() == 0 {
+        return true;
+    }
+    if v.len() <= TINY_LEN {
+        raw::insertion_sort(v, is_less);
+        return true;
+    }
+    finish_if_monotonic(v, is_less) == Found::Sorted
 }
 
 /// Sorts `v` if it ascends or strictly descends. Otherwise leaves it as it is.

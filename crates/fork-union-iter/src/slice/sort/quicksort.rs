@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 
 use super::pieces::{min_sort_fork, moves_cheaply};
-use super::presorted::{Found, MIN_BLIND_LOOK_LEN, finish_if_monotonic};
+use super::presorted::{self, Found, MIN_BLIND_LOOK_LEN, finish_if_monotonic};
 use super::{IsLess, network, partition, raw};
 use crate::runtime::fork;
 
@@ -19,7 +19,19 @@ struct Budget {
     share: usize,
 }
 
-pub(super) fn sort<T: Send>(v: &mut [T], is_less: &impl IsLess<T>) {
+/// Sorts `v` in place, without allocating.
+pub(crate) fn unstable<T: Send>(v: &mut [T], is_less: impl Fn(&T, &T) -> bool + Sync) {
+    if presorted::finish_if_easy(v, &is_less) {
+        return;
+    }
+    // Taking outliers aside shifts all the other elements, which large ones do not repay.
+    let separate = presorted::align_with_trend(v, &is_less) && moves_cheaply::<T>();
+    let sorted_len = if separate { presorted::separate_outliers(v, &is_less) } else { 0 };
+    sort(&mut v[sorted_len..], &is_less);
+    presorted::merge_in_place(v, sorted_len, &is_less);
+}
+
+fn sort<T: Send>(v: &mut [T], is_less: &impl IsLess<T>) {
     let share = (v.len() / crate::current_num_threads()).max(1);
     quicksort(v, None, Budget { levels: 2 * (v.len() | 1).ilog2(), share }, is_less);
 }

@@ -3,11 +3,13 @@
 use std::iter::successors;
 use std::mem::MaybeUninit;
 
-use super::super::{pieces, sort_entries};
+use super::pieces;
+use super::quicksort::unstable;
 use crate::prelude::*;
+use crate::runtime::fork;
 
 /// A position in a slice, stored in as few bytes as the slice's length allows.
-pub(crate) trait Position: Copy + Ord + Send {
+trait Position: Copy + Ord + Send {
     fn new(position: usize) -> Self;
     fn get(self) -> usize;
 }
@@ -42,15 +44,26 @@ impl<T> Source<T> {
     }
 }
 
-/// Sorts `v` by key, and equal keys by position.
-pub(crate) fn sort_keyed<T: Send, K: Ord + Send, P: Position>(
-    v: &mut [T],
-    key: impl Fn(&T) -> K + Sync,
-) {
-    assert!(P::new(v.len()).get() == v.len(), "the position type is too narrow");
+/// Sorts `v` by `key`, keeping equal elements in order. Calls `key` once for each element.
+pub(crate) fn by_cached_key<T: Send, K: Ord + Send>(v: &mut [T], key: impl Fn(&T) -> K + Sync) {
+    if v.len() < 2 {
+        return;
+    }
+    // The first test is a constant, so most key types compile only one of the two sorts.
+    if size_of::<(K, u32)>() < size_of::<(K, usize)>() && u32::try_from(v.len()).is_ok() {
+        sort_keyed::<T, K, u32>(v, key);
+    } else {
+        sort_keyed::<T, K, usize>(v, key);
+    }
+}
+
+/// `P` must be wide enough for every position in `v`.
+fn sort_keyed<T: Send, K: Ord + Send, P: Position>(v: &mut [T], key: impl Fn(&T) -> K + Sync) {
     let entry = |(position, element): (usize, &mut T)| (key(element), P::new(position));
     let mut entries: Vec<(K, P)> = v.par_iter_mut().enumerate().map(entry).collect();
-    sort_entries(&mut entries);
+    // Comparing keys alone is cheaper than comparing pairs, and lets the quicksort skip equal keys.
+    unstable(&mut entries, |a, b| a.0 < b.0);
+    sort_ties(&mut entries);
     if entries.iter().enumerate().all(|(position, entry)| entry.1.get() == position) {
         return;
     }
@@ -60,6 +73,22 @@ pub(crate) fn sort_keyed<T: Send, K: Ord + Send, P: Position>(
     } else {
         permute(v, &mut entries);
     }
+}
+
+/// Sorts each group of equal keys by position.
+fn sort_ties<K: Ord + Send, P: Ord + Send>(entries: &mut [(K, P)]) {
+    let sort_group = |group: &mut [(K, P)]| unstable(group, |a, b| a.1 < b.1);
+    if entries.len() < 4 * pieces::min_sort_fork::<(K, P)>() {
+        let groups = entries.chunk_by_mut(|a, b| a.0 >= b.0);
+        return groups.filter(|group| group.len() > 1).for_each(sort_group);
+    }
+    let mid = entries.len() / 2;
+    let key = &entries[mid].0;
+    let start = entries[..mid].partition_point(|entry| entry.0 < *key);
+    let end = mid + 1 + entries[mid + 1..].partition_point(|entry| entry.0 <= *key);
+    let (rest, high) = entries.split_at_mut(end);
+    let (low, group) = rest.split_at_mut(start);
+    fork(|| fork(|| sort_ties(low), || sort_group(group)), || sort_ties(high));
 }
 
 /// Moves to each position of `v` the element that its entry names.
