@@ -22,5 +22,7 @@ pub fn each_pool(test: impl Fn(&ThreadPool)) {
 /// Like [`each_pool`], for tests that need at least `fewest` threads.
 pub fn each_pool_from(fewest: usize, test: impl Fn(&ThreadPool)) {
     let counts = THREAD_COUNTS.into_iter().filter(|&threads| threads >= fewest);
-    watchdog(|| counts.for_each(|threads| [pool, open_pool].iter().for_each(|make| test(&make(threads)))));
+    watchdog(|| {
+        counts.for_each(|threads| [pool, open_pool].iter().for_each(|make| test(&make(threads))))
+    });
 }

@@ -6,7 +6,7 @@ use crate::iter::engine::{
     SinkConsumer, Wrap, adapter, driven_by_bridge, splits_like, through_producer, with_wrapped,
 };
 use crate::iter::plumbing::{Producer, ProducerCallback, bridge_producer_consumer};
-use crate::iter::terminals::ForEach;
+use crate::iter::terminals::{ForEach, keep};
 use crate::iter::{IndexedParallelIterator, ParallelIterator};
 
 /// Implements both iterator traits from the adapter's length and its [`Wrap`].
@@ -47,7 +47,8 @@ impl<T> Wrap<T> for Before {
     type Out = T;
 
     fn wrap<P: Producer<Item = T>>(self, base: P) -> impl Producer<Item = T> {
-        base.split_at(self.0).0
+        let (kept, rest) = base.split_at(self.0);
+        keep(kept, rest)
     }
 }
 

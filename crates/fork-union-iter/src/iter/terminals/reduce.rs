@@ -110,7 +110,11 @@ impl<T: Send, F: Fn(T, T) -> T + Sync, const GROUPING_SHOWS: bool> Sink<T>
     }
 }
 
-fn join_options<T>(left: Option<T>, right: Option<T>, op: impl Fn(T, T) -> T) -> Option<T> {
+pub(super) fn join_options<T>(
+    left: Option<T>,
+    right: Option<T>,
+    op: impl Fn(T, T) -> T,
+) -> Option<T> {
     match (left, right) {
         (Some(left), Some(right)) => Some(op(left, right)),
         (left, right) => left.or(right),
@@ -119,19 +123,30 @@ fn join_options<T>(left: Option<T>, right: Option<T>, op: impl Fn(T, T) -> T) ->
 
 /// Keeps the lesser of two items, and the earlier of equals.
 pub(crate) fn earliest_min<T>(compare: impl Fn(&T, &T) -> Ordering) -> impl Fn(T, T) -> T {
-    move |best, item| if compare(&best, &item).is_gt() { new_record(item) } else { best }
+    move |best, item| {
+        if compare(&best, &item).is_gt() { new_record(item, best) } else { keep(best, item) }
+    }
 }
 
 /// Keeps the greater of two items, and the later of equals.
 pub(crate) fn latest_max<T>(compare: impl Fn(&T, &T) -> Ordering) -> impl Fn(T, T) -> T {
-    move |best, item| if compare(&best, &item).is_le() { new_record(item) } else { best }
+    move |best, item| {
+        if compare(&best, &item).is_le() { new_record(item, best) } else { keep(best, item) }
+    }
 }
 
 /// Records are rare. Saying so keeps the comparison a predicted branch, where a conditional move
 /// would make each item wait for the one before.
 #[cold]
-fn new_record<T>(item: T) -> T {
-    item
+fn new_record<T>(item: T, beaten: T) -> T {
+    keep(item, beaten)
+}
+
+/// Drops the loser first. Were its destructor to panic at the end of the scope, the language would
+/// leak the value being returned.
+pub(crate) fn keep<T>(winner: T, loser: T) -> T {
+    drop(loser);
+    winner
 }
 
 pub(crate) fn keyed<T, K>(key: impl Fn(&T) -> K) -> impl Fn(T) -> (K, T) {

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::rank::{Best, Ranks};
+use super::reduce::{join_options, keep};
 use crate::iter::ParallelIterator;
 use crate::iter::engine::{Sink, SinkConsumer, run};
 use crate::iter::fallible::Try;
@@ -41,7 +42,7 @@ impl<T, R: Send, F: Fn(T) -> Option<R> + Sync> Sink<T> for FindAny<F> {
     }
 
     fn merge(&self, left: Option<R>, right: Option<R>) -> Option<R> {
-        left.or(right)
+        join_options(left, right, keep)
     }
 
     fn skips(&self, (): &()) -> bool {
@@ -101,6 +102,7 @@ impl<T, R: Send, F: Fn(T) -> Option<R> + Sync, const LAST: bool> Sink<T> for Fin
         if found.is_none() {
             self.best.record(distance);
         }
+        drop(found);
         (distance, Some(latest))
     }
 
@@ -109,7 +111,7 @@ impl<T, R: Send, F: Fn(T) -> Option<R> + Sync, const LAST: bool> Sink<T> for Fin
     }
 
     fn merge(&self, left: Option<R>, right: Option<R>) -> Option<R> {
-        if LAST { right.or(left) } else { left.or(right) }
+        if LAST { join_options(right, left, keep) } else { join_options(left, right, keep) }
     }
 
     fn skips(&self, ranks: &Ranks) -> bool {
