@@ -80,3 +80,21 @@ pub fn run_isolated<F: FnOnce()>(variables: &[(&str, &str)], test: F) -> Option<
     command.env_remove("RAYON_NUM_THREADS").env_remove("FORK_UNION_CALLER");
     Some(command.envs(variables.iter().copied()).output().unwrap())
 }
+
+/// Runs `child` in a forked process, and asserts that it succeeds.
+#[cfg(target_os = "linux")]
+pub fn in_forked_child(child: impl FnOnce()) {
+    // SAFETY: glibc keeps its allocator usable in the child, and the child takes no other shared lock.
+    let process = unsafe { libc::fork() };
+    if process == 0 {
+        // SAFETY: it takes no pointer. The signal ends a child that hangs.
+        unsafe { libc::alarm(100) };
+        let failed = panic::catch_unwind(AssertUnwindSafe(child)).is_err();
+        // SAFETY: it takes no pointer.
+        unsafe { libc::_exit(failed.into()) };
+    }
+    let mut status = -1;
+    // SAFETY: `status` outlives the call.
+    unsafe { libc::waitpid(process, &mut status, 0) };
+    assert_eq!(status, 0);
+}

@@ -42,7 +42,8 @@ impl Attention {
         let lasts = match self.watch {
             Watch::Broadcasts => MAX_ALOOF_NANOS,
             Watch::Queues => self.aloof_nanos,
-            _ => GRACE_NANOS,
+            // This thread began its share after the caller did, so the others have mostly ended.
+            _ => TINY_JOB_NANOS,
         };
         let is_over = || step == Step::Sleep || Moment::now().nanos_since(self.since) >= lasts;
         if self.watch < Watch::AllOffers && step > Step::Poll && is_over() {

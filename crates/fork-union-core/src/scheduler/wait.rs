@@ -49,7 +49,7 @@ impl<'a> Wait<'a> {
     fn help_until(&self, held: Held<'_>, is_done: Condition<'_>) -> bool {
         let then = if self.deadline.is_some() { Then::Return } else { Then::Drain };
         let mut spin = Spin::new(self.spin);
-        let mut step = Step::Poll;
+        let mut step = Step::Look;
         while !is_done(false) {
             if self.time_left().is_some_and(|left| left.is_zero()) {
                 return false;
@@ -64,7 +64,7 @@ impl<'a> Wait<'a> {
             step = match taken {
                 Ok((seat, work)) => {
                     seat.perform(work, then);
-                    Step::Poll
+                    Step::Look
                 }
                 Err(_) => spin.pause(),
             };

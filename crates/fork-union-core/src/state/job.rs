@@ -29,7 +29,8 @@ pub(crate) struct Header {
     first_seen: UnsafeCell<FirstSeen>,
 }
 
-#[repr(C)]
+/// Aligned, so that a thief fetches as few lines as possible and none that the owner is writing.
+#[repr(C, align(64))]
 pub(crate) struct Job<F, R> {
     header: Header,
     stage: UnsafeCell<Stage<F, R>>,

@@ -3,10 +3,10 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
-use std::{fs, panic, thread};
+use std::{fs, thread};
 
 use fork_union_core::{self as fu, Error, ThreadPool};
-use testkit::{isolated, panic_message, wait_until};
+use testkit::{in_forked_child, isolated, panic_message, wait_until};
 
 use crate::assert_loops_work;
 
@@ -16,23 +16,6 @@ fn thread_count() -> usize {
 
 fn allowed_cpus() -> Vec<usize> {
     core_affinity::get_core_ids().unwrap().iter().map(|core| core.id).collect()
-}
-
-/// Runs `child` in a forked process, and asserts that it succeeds.
-fn in_forked_child(child: impl FnOnce()) {
-    // SAFETY: glibc keeps its allocator usable in the child, and the child takes no other shared lock.
-    let process = unsafe { libc::fork() };
-    if process == 0 {
-        // SAFETY: it takes no pointer. The signal ends a child that hangs.
-        unsafe { libc::alarm(100) };
-        let failed = panic::catch_unwind(panic::AssertUnwindSafe(child)).is_err();
-        // SAFETY: it takes no pointer.
-        unsafe { libc::_exit(failed.into()) };
-    }
-    let mut status = -1;
-    // SAFETY: `status` outlives the call.
-    unsafe { libc::waitpid(process, &mut status, 0) };
-    assert_eq!(status, 0);
 }
 
 #[test]

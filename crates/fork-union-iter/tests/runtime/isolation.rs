@@ -1,0 +1,106 @@
+//! What a waiting thread may run, and what it must.
+
+use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, Barrier, Mutex, mpsc};
+use std::thread;
+use std::time::Duration;
+
+use fork_union_iter::prelude::*;
+use fork_union_iter::{self as rayon};
+
+use crate::common::*;
+
+#[test]
+fn a_mutex_held_across_an_inner_sum_does_not_deadlock() {
+    each_pool(|outer| {
+        for inner in [outer, &pool(2), &open_pool(2)] {
+            let total = Mutex::new(0);
+            let item = |_| {
+                let mut total = total.lock().unwrap();
+                *total +=
+                    inner.install(|| (0..scaled(2000)).into_par_iter().map(|_| 1).sum::<usize>());
+            };
+            outer.install(|| (0..scaled(200)).into_par_iter().for_each(item));
+            assert_eq!(total.into_inner().unwrap(), scaled(2000) * scaled(200));
+        }
+    });
+}
+
+#[test]
+fn even_a_long_wait_starts_no_other_item_of_the_outer_loop() {
+    thread_local!(static IN_ITEM: Cell<bool> = const { Cell::new(false) });
+    watchdog(|| {
+        let other = pool(2);
+        let item = |_| {
+            assert!(!IN_ITEM.replace(true));
+            // Long enough for the last resort, which must leave pieces of loops alone.
+            other.install(|| thread::sleep(Duration::from_millis(120)));
+            IN_ITEM.set(false);
+        };
+        pool(2).install(|| (0..4).into_par_iter().chain(0..1).for_each(item));
+    });
+}
+
+#[test]
+fn yielding_runs_a_task_when_no_other_thread_is_free() {
+    each_pool(|pool| {
+        let results = pool.broadcast(|_| {
+            let done = Arc::new(AtomicBool::new(false));
+            let flag = done.clone();
+            rayon::spawn(move || flag.store(true, SeqCst));
+            wait_until(|| rayon::yield_local().is_some() && done.load(SeqCst));
+        });
+        assert_eq!(results.len(), pool.current_num_threads());
+    });
+}
+
+#[test]
+fn a_waiting_thread_runs_the_task_that_the_stolen_half_needs() {
+    watchdog(|| {
+        for pool in [pool(2), open_pool(2)] {
+            let (stolen, (sender, receiver)) = (&Barrier::new(2), mpsc::channel());
+            let first = || (stolen.wait(), rayon::spawn(move || sender.send(7).unwrap()));
+            assert_eq!(pool.join(first, move || (stolen.wait(), receiver.recv()).1).1, Ok(7));
+        }
+    });
+}
+
+#[test]
+fn a_waiting_thread_runs_the_half_of_a_join_that_another_pool_needs() {
+    watchdog(|| {
+        let (other, (sender, receiver)) = (pool(1), mpsc::channel());
+        let first = || other.install(move || receiver.recv());
+        assert_eq!(pool(1).join(first, || sender.send(7)), (Ok(7), Ok(())));
+    });
+}
+
+#[test]
+fn full_pools_that_install_into_each_other_both_finish() {
+    watchdog(|| {
+        for threads in THREAD_COUNTS {
+            let (pools, all_busy) =
+                ([pool(threads), open_pool(threads)], Barrier::new(2 * threads));
+            let cross = |from: usize| {
+                let visit = |_: rayon::BroadcastContext<'_>| {
+                    (all_busy.wait(), pools[1 - from].install(|| 1)).1
+                };
+                pools[from].broadcast(visit).into_iter().sum::<usize>()
+            };
+            let visits = thread::scope(|s| {
+                [0, 1].map(|from| s.spawn(move || cross(from))).map(|t| t.join().unwrap())
+            });
+            assert_eq!(visits, [threads; 2]);
+        }
+    });
+}
+
+#[test]
+fn calls_and_broadcasts_bounce_between_pools() {
+    let other = pool(1);
+    each_pool(|pool| {
+        assert_eq!(pool.install(|| other.install(|| pool.install(|| other.install(|| 7)))), 7);
+        let counts = pool.install(|| other.broadcast(|_| pool.broadcast(|_| ()).len()));
+        assert_eq!(counts, [pool.current_num_threads()]);
+    });
+}
