@@ -1,6 +1,5 @@
 //! Bounds on any pool: the work with no forking, and a fork with no work.
 
-use std::sync::Barrier;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 use std::{hint, thread};
@@ -43,7 +42,7 @@ struct Bound {
 impl Bound {
     /// Each thread steps its share of a private copy of the bodies, and never meets the others.
     fn independent_shares(&self, count: u64) -> Duration {
-        self.slowest_thread(|index| {
+        self.time_threads(|index| {
             let pool = &mut OneShare { index, threads: self.request.threads };
             Entered { pool, workload: &mut nbody::NBody::<false>::new(&self.request) }.time(count)
         })
@@ -54,7 +53,7 @@ impl Bound {
     fn round_trips(&self, count: u64) -> Duration {
         let lines: Vec<CachePadded<AtomicU64>> =
             (1..self.request.threads).map(|_| CachePadded::default()).collect();
-        self.slowest_thread(|index| {
+        self.time_threads(|index| {
             let start = Instant::now();
             for post in (0..count * self.request.size as u64).map(|trip| 2 * trip + 1) {
                 if index == 0 {
@@ -71,18 +70,24 @@ impl Bound {
         })
     }
 
-    fn slowest_thread(&self, run: impl Fn(usize) -> Duration + Sync) -> Duration {
-        let all_pinned = Barrier::new(self.request.threads);
-        let start = |index| {
+    /// From the first thread's start to the last one's end, which also holds for threads that take
+    /// turns on a core. `run` returns how long its timed part took.
+    fn time_threads(&self, run: impl Fn(usize) -> Duration + Sync) -> Duration {
+        // Spun on, since waking from a `Barrier` would stagger the starts. Relaxed: it guards no data.
+        let pinned = AtomicU64::new(0);
+        let span = |index| {
             self.cores.pin(index);
-            all_pinned.wait();
-            run(index)
+            pinned.fetch_add(1, Ordering::Relaxed);
+            await_value(&pinned, self.request.threads as u64);
+            let (took, end) = (run(index), Instant::now());
+            (end - took, end)
         };
         thread::scope(|scope| {
-            let threads = (0..self.request.threads).map(|index| scope.spawn(move || start(index)));
+            let threads = (0..self.request.threads).map(|index| scope.spawn(move || span(index)));
             let threads: Vec<_> = threads.collect();
-            let times = threads.into_iter().map(|thread| thread.join().expect("no step panics"));
-            times.max().unwrap_or_default()
+            let spans = threads.into_iter().map(|thread| thread.join().expect("no step panics"));
+            let whole = spans.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+            whole.map_or(Duration::ZERO, |(start, end)| end - start)
         })
     }
 }

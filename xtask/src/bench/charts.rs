@@ -42,11 +42,12 @@ struct Line {
 /// Draws a chart for each set of rows that differ along one axis only, and returns the files. The
 /// API suite's cases share their charts, as a geometric mean.
 pub(super) fn draw(results: &Results, suite: Suite, directory: &Path) -> Result<Vec<PathBuf>> {
+    let charted = || results.rows.iter().filter(|row| row.counts_in_means());
     let mut paths = Vec::new();
     for axis in [Axis::Size, Axis::Threads, Axis::Blocks] {
         let subject_of = |row: &Row| subject(&row.point, axis, suite);
-        for subject in distinct(results.rows.iter().map(subject_of)) {
-            let rows: Vec<_> = results.rows.iter().filter(|r| subject_of(r) == subject).collect();
+        for subject in distinct(charted().map(subject_of)) {
+            let rows: Vec<_> = charted().filter(|r| subject_of(r) == subject).collect();
             let lines = lines(&rows, axis);
             if !lines.is_empty() {
                 let words = subject.split([' ', ',']).filter(|word| !word.is_empty());

@@ -77,6 +77,11 @@ impl Results {
 }
 
 impl Row {
+    /// False for the facade's own additions to the API, which stay out of every mean.
+    pub(super) fn counts_in_means(&self) -> bool {
+        !self.point.workload.starts_with("extra/")
+    }
+
     pub(super) fn cell(&self, backend: &str) -> Option<&Cell> {
         self.cells.iter().find(|cell| cell.backend == backend)
     }

@@ -47,9 +47,8 @@ fn worst_cases(page: &mut Page<'_>) {
 fn means(page: &mut Page<'_>) {
     let setting = |row: &Row| (row.point.size, row.point.threads);
     let line = |(size, threads): (usize, usize)| {
-        // The facade's own additions have no figure on Rayon, and stay out of every mean.
         let rows = page.rows.iter().filter(|row| setting(row) == (size, threads));
-        let rows: Vec<_> = rows.filter(|row| !row.point.workload.starts_with("extra/")).collect();
+        let rows: Vec<_> = rows.filter(|row| row.counts_in_means()).collect();
         let summary = |(_, backend, baseline): Contest| {
             let ratios = || rows.iter().filter_map(|row| row.speed_up(backend, baseline));
             let lost = ratios().filter(|ratio| *ratio < 1.0).count();
