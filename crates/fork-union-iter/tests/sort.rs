@@ -398,18 +398,15 @@ impl Adversary {
     const UNDECIDED: usize = usize::MAX;
 
     fn new(len: usize) -> Self {
-        // A scrambled quarter keeps the shortcuts for ordered input from ending the game early.
-        let value = |at| {
-            if random(at).is_multiple_of(4) { random(at + len) % len } else { Self::UNDECIDED }
-        };
-        let values = (0..len).map(value).collect();
-        Self { values, decided: len, likely_pivot: 0, comparisons: 0 }
+        Self { values: vec![Self::UNDECIDED; len], decided: 0, likely_pivot: 0, comparisons: 0 }
     }
 
     fn compare(&mut self, a: usize, b: usize) -> Ordering {
         self.comparisons += 1;
         if self.values[a] == Self::UNDECIDED && self.values[b] == Self::UNDECIDED {
-            self.values[if a == self.likely_pivot { a } else { b }] = self.decided;
+            // An occasional surprise keeps the shortcuts for ordered input from ending the game.
+            let surprise = random(self.decided).is_multiple_of(3);
+            self.values[if (a == self.likely_pivot) != surprise { a } else { b }] = self.decided;
             self.decided += 1;
         }
         if let Some(open) = [a, b].into_iter().find(|&at| self.values[at] == Self::UNDECIDED) {

@@ -3,10 +3,10 @@
 use std::iter::successors;
 use std::mem::MaybeUninit;
 
-use super::pieces;
+use super::pieces::{self, fork};
+use super::presorted::{Found, finish_if_monotonic};
 use super::quicksort::unstable;
 use crate::prelude::*;
-use crate::runtime::fork;
 
 /// A position in a slice, stored in as few bytes as the slice's length allows.
 trait Position: Copy + Ord + Send {
@@ -62,9 +62,12 @@ fn sort_keyed<T: Send, K: Ord + Send, P: Position>(v: &mut [T], key: impl Fn(&T)
     let entry = |(position, element): (usize, &mut T)| (key(element), P::new(position));
     let mut entries: Vec<(K, P)> = v.par_iter_mut().enumerate().map(entry).collect();
     // Comparing keys alone is cheaper than comparing pairs, and lets the quicksort skip equal keys.
-    unstable(&mut entries, |a, b| a.0 < b.0);
-    sort_ties(&mut entries);
-    if entries.iter().enumerate().all(|(position, entry)| entry.1.get() == position) {
+    let by_key = |a: &(K, P), b: &(K, P)| a.0 < b.0;
+    if finish_if_monotonic(&mut entries, &by_key) != Found::Sorted {
+        unstable(&mut entries, by_key);
+        sort_ties(&mut entries);
+    } else if entries[0].1.get() == 0 {
+        // The keys ascended, so nothing moves.
         return;
     }
     if size_of::<T>() <= size_of::<(K, P)>() && !std::mem::needs_drop::<K>() {

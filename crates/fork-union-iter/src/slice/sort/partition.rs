@@ -2,8 +2,8 @@
 //!
 //! Each takes `goes_left(element, pivot)` and returns how many elements went left.
 
-use super::{IsLess, pieces, raw};
-use crate::runtime::fork;
+use super::pieces::{self, fork};
+use super::{IsLess, raw};
 
 /// Partitions `v` around `v[pivot]`, which ends between the two sides.
 ///
@@ -15,7 +15,7 @@ pub(super) fn around<T: Send>(
     goes_left: &impl IsLess<T>,
 ) -> usize {
     if chunks > 1 {
-        return parallel(v, pivot, chunks, goes_left);
+        return parallel(v, pivot, chunks, &|v, pivot| serial(v, pivot, goes_left));
     }
     v.swap(0, pivot);
     let (pivot, rest) = v.split_at_mut(1);
@@ -82,23 +82,21 @@ fn by_blocks<T>(v: &mut [T], pivot: &T, goes_left: &impl IsLess<T>) -> usize {
     mid
 }
 
+/// [`serial`] with its comparison erased, so that sorts of one element type share the code below.
+type Serial<'a, T> = dyn Fn(&mut [T], &T) -> usize + Sync + 'a;
+
 /// Partitions `v` in `chunks` parallel chunks. `v[..=2 * pivot]` is a sorted sample.
 ///
 /// Threads cannot share the pivot, which may not be `Sync`. Each borrows two of its neighbours in
 /// the sample instead: an element left of the lower one is left of the pivot, and likewise on the
 /// right. Only the few elements between the two meet the pivot itself.
 #[inline(never)]
-fn parallel<T: Send>(
-    v: &mut [T],
-    pivot: usize,
-    chunks: usize,
-    goes_left: &impl IsLess<T>,
-) -> usize {
+fn parallel<T: Send>(v: &mut [T], pivot: usize, chunks: usize, serial: &Serial<'_, T>) -> usize {
     let (sample, rest) = v.split_at_mut(2 * pivot + 1);
     let (below, above) = sample.split_at_mut(pivot);
     let [left, unsure, _] =
-        bracket(rest, &mut below[pivot - chunks..], &mut above[1..=chunks], goes_left);
-    let left = left + serial(&mut rest[left..left + unsure], &above[0], goes_left);
+        bracket(rest, &mut below[pivot - chunks..], &mut above[1..=chunks], serial);
+    let left = left + serial(&mut rest[left..left + unsure], &above[0]);
     exchange(&mut v[pivot + 1..], pivot, left);
     v.swap(pivot, pivot + left);
     pivot + left
@@ -110,21 +108,24 @@ fn bracket<T: Send>(
     v: &mut [T],
     below: &mut [T],
     above: &mut [T],
-    goes_left: &impl IsLess<T>,
+    serial: &Serial<'_, T>,
 ) -> [usize; 3] {
     if let ([below], [above]) = (&*below, &*above) {
-        let left = serial(v, below, goes_left);
-        let unsure = serial(&mut v[left..], above, goes_left);
+        let left = serial(v, below);
+        let unsure = serial(&mut v[left..], above);
         return [left, unsure, v.len() - left - unsure];
     }
     let half = below.len() / 2;
     let (v_a, v_b) = v.split_at_mut(v.len() / below.len() * half);
     let (below_a, below_b) = below.split_at_mut(half);
     let (above_a, above_b) = above.split_at_mut(half);
-    let ([left_a, unsure_a, right_a], [left_b, unsure_b, right_b]) = fork(
-        || bracket(v_a, below_a, above_a, goes_left),
-        || bracket(v_b, below_b, above_b, goes_left),
+    let mut groups = [[0; 3]; 2];
+    let [a, b] = &mut groups;
+    fork(
+        || *a = bracket(v_a, below_a, above_a, serial),
+        || *b = bracket(v_b, below_b, above_b, serial),
     );
+    let [[left_a, unsure_a, right_a], [left_b, unsure_b, right_b]] = groups;
     exchange(&mut v[left_a + unsure_a..], right_a, left_b);
     exchange(&mut v[left_a..], unsure_a, left_b);
     exchange(&mut v[left_a + left_b + unsure_a..], right_a, unsure_b);
@@ -132,6 +133,7 @@ fn bracket<T: Send>(
 }
 
 /// Makes the two groups at the start of `v` change places. The order within a group is lost.
+#[inline(never)]
 fn exchange<T: Send>(v: &mut [T], first_len: usize, second_len: usize) {
     let moved = first_len.min(second_len);
     let (front, back) = v[..first_len + second_len].split_at_mut(first_len.max(second_len));

@@ -1,7 +1,5 @@
 //! Linear passes over a slice, shared among threads.
 
-use crate::runtime::fork;
-
 /// Whether moving a `T` costs less than working out that it can stay.
 pub(super) const fn moves_cheaply<T>() -> bool {
     size_of::<T>() <= 32
@@ -14,6 +12,24 @@ pub(super) const fn min_sort_fork<T>() -> usize {
 
 /// The fewest bytes whose copying repays a fork.
 const MIN_COPY_FORK: usize = 64 << 10;
+
+/// Runs both tasks, perhaps in parallel.
+///
+/// A sort forks in many places, and never for little work, so all share one compiled copy of the fork.
+#[inline]
+pub(super) fn fork(a: impl FnOnce() + Send, b: impl FnOnce() + Send) {
+    #[inline(never)]
+    fn fork_erased(a: &mut (dyn FnMut() + Send), b: &mut (dyn FnMut() + Send)) {
+        crate::runtime::fork(a, b);
+    }
+
+    fn erase(task: impl FnOnce() + Send) -> impl FnMut() + Send {
+        let mut task = Some(task);
+        move || task.take().map_or((), |task| task())
+    }
+
+    fork_erased(&mut erase(a), &mut erase(b));
+}
 
 /// Runs both tasks, in parallel only if they are `worth_it`.
 #[inline]

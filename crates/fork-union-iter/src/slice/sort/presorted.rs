@@ -2,9 +2,8 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::pieces::{self, min_sort_fork};
+use super::pieces::{self, fork, min_sort_fork};
 use super::{IsLess, raw};
-use crate::runtime::fork;
 
 /// The shortest slice for which one comparison an element repays a fork.
 const MIN_SCAN_FORK: usize = 4096;

@@ -2,10 +2,9 @@
 
 use std::hint::select_unpredictable;
 
-use super::pieces::{min_sort_fork, moves_cheaply};
+use super::pieces::{fork, min_sort_fork, moves_cheaply};
 use super::presorted::{self, Found, MIN_BLIND_LOOK_LEN, finish_if_monotonic};
 use super::{IsLess, network, partition, raw};
-use crate::runtime::fork;
 
 /// A parallel partition compares half as much again as a serial one, and moves more.
 const MIN_CHUNKS: usize = 4;
