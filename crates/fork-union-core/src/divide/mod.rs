@@ -10,7 +10,7 @@ pub(crate) mod span;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use crate::scheduler::{Scheduler, Seat, in_turn};
+use crate::scheduler::{Offer, Scheduler, Seat, in_turn};
 use pace::Pace;
 use plan::{Cut, Plan};
 
@@ -19,7 +19,7 @@ use plan::{Cut, Plan};
 pub enum Grain {
     /// Not at all: at most one piece a thread.
     Shares,
-    /// Into at most 16 pieces, at places that depend only on the length and the thread count.
+    /// Into 4 to 16 pieces, at places that depend only on the length and the thread count.
     Fixed,
     /// Into bites that start at one item and grow while items prove cheap. The rest of the share
     /// stays on offer, and is halved when stolen.
@@ -68,9 +68,24 @@ impl Scheduler {
     pub fn divide<W: Divisible>(&self, len: usize, work: W) -> W::Output {
         self.enter(|seat| {
             let plan = Plan::new(seat, W::GRAIN, len, work.piece_limits().0);
-            conquer(seat, plan, work)
+            conquer(seat, len, plan, work)
         })
     }
+}
+
+#[inline(always)]
+fn conquer<W: Divisible>(seat: &Seat<'_>, len: usize, plan: Plan, work: W) -> W::Output {
+    if plan.is_whole(W::GRAIN, len, work.piece_limits().1) {
+        run_piece(seat, work)
+    } else {
+        cut_up(seat, len, plan, work)
+    }
+}
+
+/// The one copy of the loop over items.
+#[inline(never)]
+fn run_piece<W: Divisible>(seat: &Seat<'_>, work: W) -> W::Output {
+    work.run(seat.index)
 }
 
 /// What became of the right side of a cut.
@@ -80,66 +95,66 @@ enum Right<W: Divisible> {
     Returned(W),
 }
 
-fn conquer<W: Divisible>(seat: &Seat<'_>, mut plan: Plan, mut work: W) -> W::Output {
+#[inline(never)]
+fn cut_up<W: Divisible>(seat: &Seat<'_>, mut len: usize, mut plan: Plan, mut work: W) -> W::Output {
     let mut pace = Pace::default();
     // The result of the bites so far. Biting is a loop, since a share can have millions.
     let mut bitten = None;
     let absorb = |bitten: Option<_>, next| match bitten {
-        Some((earlier, seam)) if const { matches!(W::GRAIN, Grain::Adaptive) } => {
-            W::merge(seam, earlier, next)
-        }
+        Some((earlier, seam)) if const { bites::<W>() } => W::merge(seam, earlier, next),
         _ => next,
     };
-    let piece = loop {
-        if plan.is_whole() || work.is_moot() {
-            break work;
-        }
-        let cut = if const { matches!(W::GRAIN, Grain::Shares) } {
-            Plan::cut
-        } else {
-            Plan::cut_out_of_line
-        };
-        let Some(cut) = cut(&plan, seat, work.piece_limits(), &mut pace) else { break work };
-        let (left, right, seam) = match work.split_at(cut.left.len) {
+    let last = loop {
+        let cut = plan.cut(W::GRAIN, seat, len, work.piece_limits(), &mut pace);
+        let Some(cut) = cut.filter(|_| !work.is_moot()) else { break run_piece(seat, work) };
+        let (left, right, seam) = match work.split_at(cut.at) {
             Ok(sides) => sides,
-            Err(whole) => break whole,
+            Err(whole) => break run_piece(seat, whole),
         };
-        match run_sides(seat, cut, left, right) {
-            (left, Right::Returned(rest)) if const { matches!(W::GRAIN, Grain::Adaptive) } => {
+        len -= cut.at;
+        match run_sides(seat, &cut, len, left, right) {
+            (left, Right::Done(right)) => break W::merge(seam, left, right),
+            (left, Right::Returned(rest)) if const { bites::<W>() } => {
                 bitten = Some((absorb(bitten, left), seam));
-                (plan, work) = (cut.right.next_bite(&mut pace), rest);
+                (plan, work) = (cut.right.next_bite(len, &mut pace), rest);
             }
-            (left, Right::Done(right)) => return absorb(bitten, W::merge(seam, left, right)),
             (_, Right::Returned(_)) => unreachable!("only bites come back"),
         }
     };
-    absorb(bitten, piece.run(seat.index))
+    absorb(bitten, last)
+}
+
+const fn bites<W: Divisible>() -> bool {
+    matches!(W::GRAIN, Grain::Adaptive)
 }
 
 #[inline(always)]
-fn run_sides<W: Divisible>(seat: &Seat<'_>, cut: Cut, left: W, right: W) -> (W::Output, Right<W>) {
-    let Cut { left: left_plan, right: right_plan, offer } = cut;
-    let Some(offer) = offer else {
-        let right = || Right::Done(conquer(seat, right_plan, right));
-        return in_turn(|| conquer(seat, left_plan, left), right);
-    };
+fn run_sides<W: Divisible>(
+    seat: &Seat<'_>,
+    &Cut { at, left: left_plan, right: right_plan, offer }: &Cut,
+    right_len: usize,
+    left: W,
+    right: W,
+) -> (W::Output, Right<W>) {
+    if const { matches!(W::GRAIN, Grain::Fixed) } && offer.is_none() {
+        let right = || Right::Done(conquer(seat, right_len, right_plan, right));
+        return in_turn(|| conquer(seat, at, left_plan, left), right);
+    }
     // Relaxed: it is read only on the seat that wrote it.
     let (owner, left_is_done) = (seat.index, &AtomicBool::new(false));
     seat.fork(
-        offer,
+        offer.unwrap_or(Offer::Piece),
         |seat| {
-            let output = conquer(seat, left_plan, left);
+            let output = conquer(seat, at, left_plan, left);
             left_is_done.store(true, Relaxed);
             output
         },
         move |seat| {
             let is_stolen = seat.index != owner;
-            let is_bite =
-                const { matches!(W::GRAIN, Grain::Adaptive) } && right_plan.follows_bite();
-            if is_bite && !is_stolen && left_is_done.load(Relaxed) {
+            if right_plan.follows_bite(W::GRAIN) && !is_stolen && left_is_done.load(Relaxed) {
                 return Right::Returned(right);
             }
-            Right::Done(conquer(seat, right_plan.resumed(is_stolen), right))
+            Right::Done(conquer(seat, right_len, right_plan.resumed(W::GRAIN, is_stolen), right))
         },
     )
 }

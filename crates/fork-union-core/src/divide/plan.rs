@@ -1,39 +1,42 @@
-//! Deciding where to cut and whom to offer the right side. It knows no item type, so it is compiled once.
+//! Deciding where to cut and whom to offer the right side. The grain is a constant wherever these
+//! are inlined, so each loop keeps only its own few lines.
 
 use super::Grain;
 use super::pace::{MAX_GROWTH, Pace};
 use super::span;
 use crate::scheduler::{Offer, Seat};
 
-const FIXED_PIECES_PER_THREAD: usize = 16;
-const UNINDEXED_PIECES_PER_THREAD: usize = 8;
+/// Enough to even out a skewed loop, at about 10 ns a piece.
+const FEWEST_FIXED_PIECES: usize = 4;
+const MOST_FIXED_PIECES: usize = 16;
+/// A share gets more than the fewest pieces only if each keeps this many items.
+const ITEMS_PER_EXTRA_PIECE: usize = 4096;
 
-/// While a larger piece is still on offer, so few pieces of so few items run without being offered.
-const QUIET_PIECES: usize = 4;
+const UNINDEXED_PIECES: usize = 4;
+
+/// Part of a share this short is not offered while an earlier offer is still untaken.
 const QUIET_LEN: usize = 1024;
 
+/// What a plan's `amount` means.
 #[derive(Clone, Copy, PartialEq)]
 enum Rule {
-    /// No further cut.
-    Whole,
-    /// `amount` even pieces for each seat.
-    PerSeat,
-    /// `amount` even pieces in all.
+    /// The number of pieces in each share.
+    PerShare,
+    /// The number of pieces in all.
     Total,
-    /// Up to `amount` pieces for each seat, cut wherever the work chooses.
-    Unindexed,
-    /// Bites, the next of `amount` items.
+    /// The size of the next bite.
     Bite,
-    /// What is left after a bite of `amount` items.
+    /// The size of the bite that this is the rest after.
     AfterBite,
-    /// Two halves, each in bites.
+    /// The size of the first bite of each half.
     HalveThenBite,
+    /// Nothing: this is a bite.
+    Whole,
 }
 
-/// What remains to be decided for a part of a loop. Small, since it travels with every offer.
+/// What remains to be decided for a part of a loop. It fits two registers.
 #[derive(Clone, Copy)]
 pub(super) struct Plan {
-    pub(super) len: usize,
     amount: usize,
     /// The shares that this part covers.
     first_share: u16,
@@ -41,10 +44,13 @@ pub(super) struct Plan {
     /// The seat that began the loop. It runs share 0, so its own share goes to seat 0.
     caller: u16,
     rule: Rule,
+    /// Whether the loop began while its thread had other work on offer.
+    is_nested: bool,
 }
 
-#[derive(Clone, Copy)]
 pub(super) struct Cut {
+    /// How many items go to the left.
+    pub(super) at: usize,
     pub(super) left: Plan,
     pub(super) right: Plan,
     pub(super) offer: Option<Offer>,
@@ -54,121 +60,139 @@ impl Plan {
     #[inline]
     pub(super) fn new(seat: &Seat<'_>, grain: Grain, len: usize, min: usize) -> Self {
         let threads = seat.scheduler.threads();
-        let (rule, amount) = match (grain, seat.scheduler.settings.fixed_pieces) {
-            (Grain::Fixed, Some(pieces)) => (Rule::Total, pieces),
-            (Grain::Unindexed, _) if threads == 1 => (Rule::Whole, 1),
-            (Grain::Unindexed, _) => (Rule::Unindexed, UNINDEXED_PIECES_PER_THREAD),
-            (Grain::Fixed, None) if threads > 1 => (Rule::PerSeat, FIXED_PIECES_PER_THREAD),
-            (Grain::Adaptive, _) if threads > 1 => (Rule::Bite, 1),
-            _ => (Rule::PerSeat, 1),
-        };
         let most_pieces = if min > 1 { len / min } else { len };
-        let shares = match rule {
-            Rule::Whole | Rule::Unindexed => threads,
-            // Nobody is idle, and whoever becomes so halves what it steals.
-            Rule::Bite if seat.has_spare_work() => 1,
-            Rule::Total => threads.min(amount).min(most_pieces),
-            _ => threads.min(most_pieces),
+        let is_nested = grain == Grain::Adaptive && seat.has_spare_work();
+        let (rule, amount) = match (grain, seat.scheduler.settings.fixed_pieces) {
+            (Grain::Fixed, Some(pieces)) => (Rule::Total, pieces.min(most_pieces)),
+            _ if threads == 1 => (Rule::PerShare, 1),
+            (Grain::Shares, _) => (Rule::PerShare, 1),
+            (Grain::Fixed, None) => (Rule::PerShare, fixed_pieces(len, threads)),
+            (Grain::Adaptive, _) => (Rule::Bite, 1),
+            (Grain::Unindexed, _) => (Rule::PerShare, UNINDEXED_PIECES),
         };
-        let amount = if rule == Rule::Total { amount.min(most_pieces) } else { amount };
-        Self { len, amount, first_share: 0, shares: shares as u16, caller: seat.index as u16, rule }
+        let shares = match grain {
+            Grain::Unindexed => threads,
+            // Nobody is idle, and whoever becomes so halves what it steals.
+            _ if is_nested => 1,
+            _ => threads.min(if rule == Rule::Total { amount } else { most_pieces }),
+        };
+        let (shares, caller) = (shares as u16, seat.index as u16);
+        Self { amount, first_share: 0, shares, caller, rule, is_nested }
+    }
+
+    /// Whether `len` items under this plan are plainly one piece. `cut` has the last word.
+    #[inline(always)]
+    pub(super) fn is_whole(self, grain: Grain, len: usize, max: usize) -> bool {
+        let is_spent = self.shares <= 1 && self.amount <= 1;
+        match grain {
+            Grain::Shares | Grain::Fixed => len <= 1 || (is_spent && len <= max),
+            Grain::Adaptive => len <= 1 || self.rule == Rule::Whole,
+            Grain::Unindexed => is_spent,
+        }
     }
 
     #[inline(always)]
-    pub(super) fn is_whole(&self) -> bool {
-        self.rule == Rule::Whole
+    pub(super) fn follows_bite(self, grain: Grain) -> bool {
+        grain == Grain::Adaptive && self.rule == Rule::AfterBite
     }
 
-    #[inline(always)]
-    pub(super) fn follows_bite(&self) -> bool {
-        self.rule == Rule::AfterBite
-    }
-
-    /// The plan for a rest that came back after its bite.
-    pub(super) fn next_bite(self, pace: &mut Pace) -> Self {
-        Self { amount: pace.next(self.amount, self.len), rule: Rule::Bite, ..self }
+    /// The plan for `len` items that came back after their bite.
+    #[inline]
+    pub(super) fn next_bite(self, len: usize, pace: &mut Pace) -> Self {
+        Self { amount: pace.next(self.amount, len), rule: Rule::Bite, ..self }
     }
 
     /// The plan for a right side that is about to run by itself.
-    #[inline]
-    pub(super) fn resumed(self, is_stolen: bool) -> Self {
-        let (rule, amount) = match self.rule {
-            Rule::Unindexed if is_stolen => (Rule::Unindexed, UNINDEXED_PIECES_PER_THREAD),
-            Rule::AfterBite if is_stolen => (Rule::HalveThenBite, 1),
+    #[inline(always)]
+    pub(super) fn resumed(self, grain: Grain, is_stolen: bool) -> Self {
+        match (self.follows_bite(grain), is_stolen) {
+            (true, true) => Self { rule: Rule::HalveThenBite, amount: 1, is_nested: false, ..self },
             // The bite has panicked or is yielding. Growing keeps the number of either small.
-            Rule::AfterBite => (Rule::Bite, self.amount.saturating_mul(MAX_GROWTH)),
-            _ => return self,
-        };
-        Self { rule, amount, ..self }
+            (true, false) => {
+                Self { rule: Rule::Bite, amount: self.amount.saturating_mul(MAX_GROWTH), ..self }
+            }
+            (false, true) if grain == Grain::Unindexed => Self { amount: UNINDEXED_PIECES, ..self },
+            (false, _) => self,
+        }
     }
 
-    /// [`cut`](Self::cut) as a call, which keeps it out of the code for each kind of item.
-    #[inline(never)]
-    pub(super) fn cut_out_of_line(
-        &self,
-        seat: &Seat<'_>,
-        limits: (usize, usize),
-        pace: &mut Pace,
-    ) -> Option<Cut> {
-        self.cut(seat, limits, pace)
-    }
-
+    /// Cuts `len` items that are not [`is_whole`](Self::is_whole).
     #[inline(always)]
     pub(super) fn cut(
-        &self,
+        self,
+        grain: Grain,
         seat: &Seat<'_>,
+        len: usize,
         (min, max): (usize, usize),
         pace: &mut Pace,
     ) -> Option<Cut> {
-        let (len, min) = (self.len, min.max(1));
-        let (mut left, mut right, mut offer) = (*self, *self, Some(Offer::Piece));
-        if self.shares > 1 {
-            left.shares = self.shares.div_ceil(2);
-            right.shares -= left.shares;
-            right.first_share += left.shares;
-            let share = right.first_share;
-            offer = Some(Offer::Share(if share == self.caller { 0 } else { share }));
-        }
-        let at = match self.rule {
-            _ if self.shares > 1 && self.rule != Rule::Total => {
-                span::halve(len, self.shares.into())
-            }
-            Rule::PerSeat | Rule::Total | Rule::Unindexed if self.amount > 1 => {
-                left.amount = span::front_half(self.amount);
-                right.amount -= left.amount;
-                let is_small = self.amount <= QUIET_PIECES && len < QUIET_LEN && self.shares <= 1;
-                if is_small && self.rule != Rule::Unindexed && seat.has_spare_work() {
-                    offer = None;
+        let cut = match (grain, self.rule) {
+            _ if self.shares > 1 => self.between_shares(len),
+            (Grain::Adaptive, Rule::Bite) => {
+                let at = span::bite(len, self.amount, min.max(1), max)?;
+                pace.start(len, self.is_nested);
+                let right = Self { rule: Rule::AfterBite, amount: at, ..self };
+                Cut {
+                    at,
+                    left: Self { rule: Rule::Whole, ..self },
+                    right,
+                    offer: Some(Offer::Piece),
                 }
-                span::halve(len, self.amount)
             }
-            Rule::PerSeat | Rule::Total if len > max => span::front_half(len),
-            Rule::HalveThenBite => {
-                (left.rule, right.rule) = (Rule::Bite, Rule::Bite);
-                span::front_half(len)
+            (Grain::Adaptive, Rule::PerShare) if len <= max => return None,
+            (Grain::Adaptive, rule) => {
+                let half = Self {
+                    rule: if rule == Rule::HalveThenBite { Rule::Bite } else { rule },
+                    ..self
+                };
+                Cut {
+                    at: span::front_half(len),
+                    left: half,
+                    right: half,
+                    offer: Some(Offer::Piece),
+                }
             }
-            Rule::Bite => {
-                let bite = span::bite(len, self.amount, min, max)?;
-                pace.start(len);
-                (left.rule, right.rule, right.amount) = (Rule::Whole, Rule::AfterBite, bite);
-                bite
+            _ => {
+                let is_quiet =
+                    grain == Grain::Fixed && len < QUIET_LEN && len <= max && seat.has_spare_work();
+                Cut { offer: (!is_quiet).then_some(Offer::Piece), ..self.between_pieces(len) }
             }
-            _ => return None,
         };
-        if self.rule != Rule::Unindexed {
-            (left.len, right.len) = (at, len - at);
-            if left.len.min(right.len) < min {
-                return None;
-            }
-            for side in [&mut left, &mut right] {
-                let is_even = matches!(side.rule, Rule::PerSeat | Rule::Total);
-                if side.len == 1
-                    || (is_even && side.amount <= 1 && side.shares <= 1 && side.len <= max)
-                {
-                    side.rule = Rule::Whole;
-                }
-            }
-        }
-        Some(Cut { left, right, offer })
+        (grain == Grain::Unindexed || cut.at.min(len - cut.at) >= min).then_some(cut)
     }
+
+    #[inline]
+    fn between_shares(self, len: usize) -> Cut {
+        let mut cut = match self.rule {
+            Rule::Total => self.between_pieces(len),
+            _ => Cut {
+                at: span::halve(len, self.shares.into()),
+                left: self,
+                right: self,
+                offer: None,
+            },
+        };
+        cut.left.shares = self.shares.div_ceil(2);
+        cut.right.shares -= cut.left.shares;
+        cut.right.first_share += cut.left.shares;
+        let share = cut.right.first_share;
+        Cut { offer: Some(Offer::Share(if share == self.caller { 0 } else { share })), ..cut }
+    }
+
+    /// One piece is halved too, since it comes here only if it is longer than allowed.
+    #[inline(always)]
+    fn between_pieces(self, len: usize) -> Cut {
+        let pieces = self.amount.max(2);
+        let front = span::front_half(pieces);
+        let (left, right) =
+            (Self { amount: front, ..self }, Self { amount: pieces - front, ..self });
+        Cut { at: span::halve(len, pieces), left, right, offer: None }
+    }
+}
+
+#[inline]
+fn fixed_pieces(len: usize, threads: usize) -> usize {
+    let affordable = len / ITEMS_PER_EXTRA_PIECE;
+    let mut choices = [MOST_FIXED_PIECES, MOST_FIXED_PIECES / 2].into_iter();
+    choices.find(|pieces| pieces * threads <= affordable).unwrap_or(FEWEST_FIXED_PIECES)
 }

@@ -1,5 +1,7 @@
 //! The rhythm of a thread with nothing to do: spin, then yield, then sleep.
 
+use std::cell::Cell;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use super::clock::Moment;
@@ -11,6 +13,14 @@ const POLLS_PER_LOOK: u32 = if cfg!(miri) { 1 } else { 8 };
 /// A yield takes a fraction of this, so a thread with a core to itself stays responsive, and one
 /// that shares its core wastes little of it.
 const NANOS_BETWEEN_YIELDS: u64 = 4_000;
+
+/// The same for a thread whose last yield ran another of its kind, which is probably waiting again.
+const NANOS_BETWEEN_TURNS: u64 = 400;
+
+/// A yield that lasts longer gave the core to a thread that keeps it, and should not be repeated soon.
+const LONGEST_TURN_NANOS: u64 = 50_000;
+
+thread_local!(static TAKES_TURNS: Cell<bool> = const { Cell::new(false) });
 
 /// How hard to look for work next.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -57,7 +67,8 @@ impl Spin {
         }
         self.polls = 0;
         let now = Moment::now();
-        if now.nanos_since(*self.last_yield.get_or_insert(now)) < NANOS_BETWEEN_YIELDS {
+        let interval = if TAKES_TURNS.get() { NANOS_BETWEEN_TURNS } else { NANOS_BETWEEN_YIELDS };
+        if now.nanos_since(*self.last_yield.get_or_insert(now)) < interval {
             return Step::Look;
         }
         self.give_way()
@@ -68,8 +79,22 @@ impl Spin {
         if self.first_yield.get_or_insert_with(Instant::now).elapsed() >= self.limit {
             return Step::Sleep;
         }
+        let before = Moment::now();
         thread::yield_now();
-        self.last_yield = Some(Moment::now());
+        let after = *self.last_yield.insert(Moment::now());
+        TAKES_TURNS.set(was_a_turn(after.nanos_since(before)));
         Step::Sweep
     }
+}
+
+/// Whether a yield of this length ran another thread, briefly.
+fn was_a_turn(nanos: u64) -> bool {
+    /// What a yield costs when nothing else runs, which differs widely between systems. Relaxed, as
+    /// it only steers speed.
+    static QUICKEST: AtomicU64 = AtomicU64::new(LONGEST_TURN_NANOS);
+    let quickest = QUICKEST.load(Relaxed);
+    if nanos < quickest {
+        QUICKEST.store(nanos, Relaxed);
+    }
+    (2 * quickest + 500..LONGEST_TURN_NANOS).contains(&nanos)
 }
