@@ -3,20 +3,21 @@
 //! Threads take one item at a time under a lock. They never take a batch: any call to `next` may
 //! block until an earlier item has been processed.
 //!
-//! Passing the lock between cores costs more than a cheap item does. So a thread that finds the
-//! lock taken now and then *stands aside* and watches the count of items. For as long as the
-//! others drain the source faster than a shared lock could, it stays away, and the lock stays in
-//! their cache. As soon as the count slows, because items got slower or one blocks, it goes back.
+//! Passing the lock between cores can cost more than a cheap item does. So each thread but the
+//! first times the flow of items, and now and then *stands aside* to time it again. For as long as
+//! the others are faster without it, it stays away, and the lock stays in their cache. As soon as
+//! the flow slows, because items got slower or one blocks, it goes back.
 
 use crate::iter::plumbing::{Folder, UnindexedProducer, bridge_unindexed};
 use crate::producers::unindexed;
 use crate::runtime::current_num_threads;
+use std::cell::Cell;
+use std::hint;
 use std::iter::Fuse;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError, TryLockError};
+use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
-use std::{hint, ptr};
 
 /// Makes a parallel iterator of any sequential one that can be sent to another thread.
 pub trait ParallelBridge: Sized {
@@ -54,14 +55,14 @@ unindexed! {
             let source = Source::new(bridge.iter);
             let sideline = Sideline::default();
             let count = current_num_threads();
-            bridge_unindexed(Takers { source: &source, sideline: &sideline, count }, consumer)
+            let takers = Takers { source: &source, sideline: &sideline, count, has_first: true };
+            bridge_unindexed(takers, consumer)
         },
     }
 }
 
-/// What passing the lock and the iterator to another core costs, roughly. Items that come faster
-/// than this gain nothing from one more thread.
-const HAND_OVER: Duration = Duration::from_nanos(120);
+/// No thread stands aside from items that come further apart than this, which dwarf the lock.
+const SLOWEST_PACE: Duration = Duration::from_nanos(250);
 
 /// The first and the longest time for which a thread stands aside before it looks again. The
 /// longest bounds how late it notices that the items have become slow.
@@ -71,8 +72,10 @@ const LONGEST_WATCH: Duration = Duration::from_millis(1);
 /// Watches up to this long spin, because a sleep and a wake-up would take longer.
 const LONGEST_SPIN: Duration = Duration::from_micros(32);
 
-/// Items that a thread takes between two watches, so that fruitless ones cost little.
-const ITEMS_BETWEEN_WATCHES: u32 = 512;
+/// The fewest and the most items that a thread takes between two watches. The number grows, so
+/// that fruitless watches cost little.
+const FIRST_STINT: usize = 32;
+const LONGEST_STINT: usize = 2048;
 
 /// Everything that is written for each item, on cache lines of its own.
 #[repr(align(128))]
@@ -81,29 +84,58 @@ struct Source<I> {
     items: Mutex<Fuse<I>>,
     /// Calls to `next` so far. Written under the lock; `Relaxed` since it only steers timing.
     taken: AtomicUsize,
-    /// The thread inside `next`, or 0. `Relaxed` since a thread looks only for its own writes.
-    holder: AtomicUsize,
 }
 
 impl<I: Iterator> Source<I> {
     fn new(items: I) -> Self {
-        Self { items: Mutex::new(items.fuse()), taken: 0.into(), holder: 0.into() }
+        Self { items: Mutex::new(items.fuse()), taken: 0.into() }
     }
 
+    /// The next item, or `None` if this thread should stop taking them.
     #[inline]
-    fn next(&self, mut items: MutexGuard<'_, Fuse<I>>, thread: usize) -> Option<I::Item> {
+    fn next(&self) -> Option<I::Item> {
+        // A source's `next` can yield to the pool and so start a taker of any bridge, even its
+        // own. That one must not wait for a lock while it holds one. It can leave, because
+        // whoever has the lock carries on.
+        let outer = WasInNext(IN_NEXT.replace(true));
+        let mut items = if outer.0 { self.items.try_lock().ok() } else { self.items.lock().ok() }?;
         self.taken.store(self.taken.load(Relaxed).wrapping_add(1), Relaxed);
-        self.holder.store(thread, Relaxed);
-        let item = items.next();
-        self.holder.store(0, Relaxed);
-        item
+        items.next()
     }
 }
 
-/// A nonzero number that no other live thread has.
-fn thread_token() -> usize {
-    thread_local!(static ANCHOR: u8 = const { 0 });
-    ANCHOR.with(|anchor| ptr::from_ref(anchor).addr())
+thread_local! {
+    /// Whether this thread is inside the `next` of some bridged iterator.
+    static IN_NEXT: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Restores [`IN_NEXT`], also on a panic.
+struct WasInNext(bool);
+
+impl Drop for WasInNext {
+    #[inline]
+    fn drop(&mut self) {
+        IN_NEXT.set(self.0);
+    }
+}
+
+/// Times the flow of items from the moment it is made.
+struct Stopwatch<'a> {
+    taken: &'a AtomicUsize,
+    taken_before: usize,
+    start: Instant,
+}
+
+impl<'a> Stopwatch<'a> {
+    fn start(taken: &'a AtomicUsize) -> Self {
+        Self { taken, taken_before: taken.load(Relaxed), start: Instant::now() }
+    }
+
+    /// The mean time from one item to the next.
+    fn pace(&self) -> Duration {
+        let items = self.taken.load(Relaxed).wrapping_sub(self.taken_before);
+        self.start.elapsed().checked_div(items as u32).unwrap_or(Duration::MAX)
+    }
 }
 
 /// Where threads stand aside.
@@ -117,21 +149,22 @@ struct Sideline {
 }
 
 impl Sideline {
-    /// Returns once `taken` grows slowly enough for another thread to help, or the work is ending.
+    /// Returns once the others no longer beat the pace of this thread's last `stint`, or the work
+    /// is ending.
     #[cold]
-    fn stand_aside(&self, taken: &AtomicUsize) {
+    fn stand_aside(&self, stint: Stopwatch<'_>) {
+        let pace_together = stint.pace();
         let mut watch = FIRST_WATCH;
-        while !self.closed.load(Relaxed) {
-            let (start, before) = (Instant::now(), taken.load(Relaxed));
+        while pace_together < SLOWEST_PACE && !self.closed.load(Relaxed) {
+            let without = Stopwatch::start(stint.taken);
             if watch > LONGEST_SPIN {
                 self.sleep(watch);
             } else {
-                while start.elapsed() < watch && !self.closed.load(Relaxed) {
+                while without.start.elapsed() < watch && !self.closed.load(Relaxed) {
                     hint::spin_loop();
                 }
             }
-            let items = taken.load(Relaxed).wrapping_sub(before);
-            if HAND_OVER.as_nanos() * (items as u128) < start.elapsed().as_nanos() {
+            if without.pace() >= pace_together {
                 return;
             }
             watch = LONGEST_WATCH.min(watch * 2);
@@ -158,40 +191,36 @@ struct Takers<'a, I> {
     source: &'a Source<I>,
     sideline: &'a Sideline,
     count: usize,
+    /// Whether they include the one that never stands aside.
+    has_first: bool,
 }
 
 impl<I: Iterator + Send> UnindexedProducer for Takers<'_, I> {
     type Item = I::Item;
 
     fn split(self) -> (Self, Option<Self>) {
-        let half = self.count / 2;
-        let back = (half > 0).then_some(Self { count: half, ..self });
+        // Takers picked up inside a `next` stay whole: this thread would wait for the other half,
+        // and that might wait for a lock held here. The first taker's splits start the bridge,
+        // so its lock is not among those.
+        let half = if IN_NEXT.get() && !self.has_first { 0 } else { self.count / 2 };
+        let back = (half > 0).then_some(Self { count: half, has_first: false, ..self });
         (Self { count: self.count - half, ..self }, back)
     }
 
     fn fold_with<F: Folder<I::Item>>(self, mut folder: F) -> F {
         let Self { source, sideline, .. } = self;
-        let thread = thread_token();
-        // `next` can yield to the pool and so start another taker on its own thread. That one
-        // could never get the lock, and the taker beneath it will carry on.
-        if source.holder.load(Relaxed) == thread {
-            return folder;
-        }
-        let mut until_watch = 0_u32;
-        while !folder.full() {
-            let locked = match source.items.try_lock() {
-                Ok(items) => Some(items),
-                Err(TryLockError::Poisoned(_)) => None,
-                Err(TryLockError::WouldBlock) if until_watch > 0 => source.items.lock().ok(),
-                Err(TryLockError::WouldBlock) => {
-                    sideline.stand_aside(&source.taken);
-                    until_watch = ITEMS_BETWEEN_WATCHES;
-                    continue;
-                }
-            };
-            let Some(item) = locked.and_then(|items| source.next(items, thread)) else { break };
-            until_watch = until_watch.saturating_sub(1);
-            folder = folder.consume(item);
+        let mut stint = FIRST_STINT;
+        'items: loop {
+            let stopwatch = (!self.has_first).then(|| Stopwatch::start(&source.taken));
+            for _ in 0..stint {
+                let item = if folder.full() { None } else { source.next() };
+                let Some(item) = item else { break 'items };
+                folder = folder.consume(item);
+            }
+            if let Some(stopwatch) = stopwatch {
+                sideline.stand_aside(stopwatch);
+            }
+            stint = LONGEST_STINT.min(stint * 2);
         }
         sideline.close();
         folder
