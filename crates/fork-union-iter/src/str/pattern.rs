@@ -8,80 +8,90 @@ pub trait Pattern: Sized + Sync + Send {
     fn find_all(&self, text: &str) -> impl Iterator<Item = Range<usize>>;
 }
 
-impl Pattern for char {
-    #[inline]
-    fn find_all(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
-        let (wanted, width) = (*self, self.len_utf8());
-        // Most characters of a script share their first byte, so the last says more.
-        let last_byte = wanted.encode_utf8(&mut [0; 4]).as_bytes()[width - 1];
-        Positions::new(text, move |byte| byte == last_byte)
-            .map(move |last| (last + 1).saturating_sub(width)..last + 1)
-            .filter(move |found| {
-                width == 1 || text.get(found.clone()).is_some_and(|it| it.chars().eq([wanted]))
-            })
-    }
-}
-
-impl<F: Fn(char) -> bool + Sync + Send> Pattern for F {
-    #[inline]
-    fn find_all(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
-        find_where(text, self)
-    }
-}
-
-macro_rules! listed_characters {
-    ($(impl[$($generics:tt)*] $list:ty;)*) => {$(
-        impl<$($generics)*> Pattern for $list {
+/// Implements [`Pattern`] from an expression over the pattern and the text.
+macro_rules! patterns {
+    ($(impl[$($generics:tt)*] $pattern:ty: |$this:pat_param, $text:ident| $find_all:expr;)*) => {$(
+        impl<$($generics)*> Pattern for $pattern {
             #[inline]
-            fn find_all(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
-                find_where(text, |character| self.contains(&character))
+            fn find_all(&self, $text: &str) -> impl Iterator<Item = Range<usize>> {
+                let $this = self;
+                $find_all
             }
         }
     )*};
 }
 
-listed_characters! {
-    impl[] &[char];
-    impl[const N: usize] [char; N];
-    impl[const N: usize] &[char; N];
+pub(super) struct Whitespace;
+pub(super) struct AsciiWhitespace;
+
+patterns! {
+    impl[] char: |one, text| find_listed(text, [*one]);
+    impl[const N: usize] [char; N]: |list, text| find_listed(text, *list);
+    impl[const N: usize] &[char; N]: |list, text| find_listed(text, **list);
+    impl[] &[char]: |list, text| find_in_slice(text, list);
+    impl[F: Fn(char) -> bool + Sync + Send] F: |wanted, text| find_where(text, wanted);
+    impl[] AsciiWhitespace: |_, text| find_listed(text, [' ', '\t', '\n', '\x0C', '\r']);
+    impl[] Whitespace: |_, text| find_starting(text, may_start_whitespace, char::is_whitespace);
+}
+
+/// Written without branches, so that a block of bytes is tested with vector instructions.
+#[inline]
+fn may_start_whitespace(byte: u8) -> bool {
+    (byte == b' ') | (9..=13).contains(&byte) | (byte == 0xC2) | (0xE1..=0xE3).contains(&byte)
+}
+
+/// Looks for the last byte of each listed character, since a whole script may share the first.
+#[inline]
+fn find_listed<const N: usize>(text: &str, list: [char; N]) -> impl Iterator<Item = Range<usize>> {
+    let last_bytes = list.map(|it| it.encode_utf8(&mut [0; 4]).as_bytes()[it.len_utf8() - 1]);
+    let may_end = move |byte| last_bytes.iter().fold(false, |any, &last| any | (last == byte));
+    Positions::new(text, may_end).filter_map(move |last| {
+        let end = last + 1;
+        if text.as_bytes()[last].is_ascii() {
+            return Some(last..end);
+        }
+        let found = text.get(..end)?.chars().next_back().filter(|it| list.contains(it))?;
+        Some(end - found.len_utf8()..end)
+    })
+}
+
+/// The length of the list is unknown, so its ASCII characters go into a bit set.
+#[inline]
+fn find_in_slice(text: &str, list: &[char]) -> impl Iterator<Item = Range<usize>> {
+    let bit = |character: char| 1_u128 << u32::from(character);
+    let ascii = list.iter().filter(|it| it.is_ascii()).fold(0, |set, &it| set | bit(it));
+    find_where(
+        text,
+        move |it| if it.is_ascii() { ascii & bit(it) != 0 } else { list.contains(&it) },
+    )
 }
 
 #[inline]
-fn find_where(text: &str, wanted: impl Fn(char) -> bool) -> impl Iterator<Item = Range<usize>> {
-    text.match_indices(wanted).map(|(start, found)| start..start + found.len())
+fn find_where(
+    text: &str,
+    wanted: impl Fn(char) -> bool + Copy,
+) -> impl Iterator<Item = Range<usize>> {
+    /// The least byte that starts a character of several bytes.
+    const FIRST_LEAD: u8 = 0xC2;
+
+    let may_start = move |byte: u8| (byte >= FIRST_LEAD) | (byte.is_ascii() && wanted(byte.into()));
+    find_starting(text, may_start, wanted)
 }
 
-pub(super) struct AsciiWhitespace;
-
-impl Pattern for AsciiWhitespace {
-    #[inline]
-    fn find_all(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
-        // Written without branches, so that it vectorizes. 0x0B is not ASCII white space.
-        let is_space = |byte| (byte == b' ') | ((9..=13).contains(&byte) & (byte != 0x0B));
-        Positions::new(text, is_space).map(|start| start..start + 1)
-    }
-}
-
-pub(super) struct Whitespace;
-
-impl Pattern for Whitespace {
-    #[inline]
-    fn find_all(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
-        // The bytes with which white space can start, again without branches.
-        let may_be_space = |byte| {
-            (byte == b' ')
-                | (9..=13).contains(&byte)
-                | (byte == 0xC2)
-                | (0xE1..=0xE3).contains(&byte)
-        };
-        Positions::new(text, may_be_space).filter_map(|start| {
-            if text.as_bytes()[start].is_ascii() {
-                return Some(start..start + 1);
-            }
-            let space = text[start..].chars().next().filter(|it| it.is_whitespace())?;
-            Some(start..start + space.len_utf8())
-        })
-    }
+/// The `wanted` characters. For an ASCII character, `may_start` alone decides.
+#[inline]
+fn find_starting(
+    text: &str,
+    may_start: impl Fn(u8) -> bool,
+    wanted: impl Fn(char) -> bool,
+) -> impl Iterator<Item = Range<usize>> {
+    Positions::new(text, may_start).filter_map(move |start| {
+        if text.as_bytes()[start].is_ascii() {
+            return Some(start..start + 1);
+        }
+        let found = text[start..].chars().next().filter(|&it| wanted(it))?;
+        Some(start..start + found.len_utf8())
+    })
 }
 
 /// How many bytes are tested at once: one for each bit of a mask.

@@ -2,7 +2,7 @@
 
 use crate::iter::plumbing::{Folder, UnindexedConsumer, UnindexedProducer, bridge_unindexed};
 use crate::producers::unindexed;
-use std::{iter, mem};
+use std::mem;
 
 /// Every node under and including `root`, in no promised order.
 ///
@@ -107,35 +107,40 @@ where
         bridge_unindexed(tree, consumer)
     }
 
-    /// Every node under and including `roots`, depth first.
-    fn descend(roots: Vec<S>, children_of: &B) -> impl Iterator<Item = S> {
-        let is_spent = |children: &I::IntoIter| children.size_hint().1 == Some(0);
+    /// Feeds `folder` every node under and including `roots`, depth first.
+    fn descend<F: Folder<S>>(roots: Vec<S>, children_of: &B, mut folder: F) -> F {
         let mut roots = roots.into_iter();
         // The unvisited children of each open node, and the node itself if it is still to come.
         let mut path: Vec<(I::IntoIter, Option<S>)> = Vec::new();
-        iter::from_fn(move || {
-            loop {
-                let node = match path.last_mut().map(|(children, _)| children.next()) {
-                    None => roots.next()?,
-                    Some(Some(child)) => child,
-                    Some(None) => match path.pop()? {
-                        (_, None) => continue,
-                        (_, parent) => return parent,
-                    },
+        while !folder.full() {
+            let next = match path.last_mut() {
+                Some((children, _)) => children.next(),
+                None => roots.next(),
+            };
+            let Some(mut node) = next else {
+                let Some((_, parent)) = path.pop() else { break };
+                folder = parent.into_iter().fold(folder, F::consume);
+                continue;
+            };
+            while !folder.full() {
+                let mut children = children_of(&node).into_iter();
+                let Some(first) = children.next() else {
+                    folder = folder.consume(node);
+                    break;
                 };
-                let children = children_of(&node).into_iter();
-                if is_spent(&children) {
-                    return Some(node);
+                let parent = mem::replace(&mut node, first);
+                if !PARENT_FIRST {
+                    path.push((children, Some(parent)));
+                    continue;
                 }
-                if PARENT_FIRST {
-                    // Closing a node at its last child keeps a long chain in constant memory.
-                    path.pop_if(|(siblings, _)| is_spent(siblings));
+                folder = folder.consume(parent);
+                // An only child leaves nothing to come back to, so a chain takes no memory.
+                if children.size_hint().1 != Some(0) {
                     path.push((children, None));
-                    return Some(node);
                 }
-                path.push((children, Some(node)));
             }
-        })
+        }
+        folder
     }
 }
 
@@ -172,12 +177,11 @@ where
         (self, Some(back))
     }
 
-    fn fold_with<F: Folder<S>>(self, folder: F) -> F {
-        let subtrees = Self::descend(self.roots, self.children_of);
+    fn fold_with<F: Folder<S>>(mut self, mut folder: F) -> F {
         if PARENT_FIRST {
-            folder.consume_iter(self.ancestors.into_iter().chain(subtrees))
-        } else {
-            folder.consume_iter(subtrees.chain(self.ancestors.into_iter().rev()))
+            folder = folder.consume_iter(self.ancestors.drain(..));
         }
+        folder = Self::descend(self.roots, self.children_of, folder);
+        folder.consume_iter(self.ancestors.into_iter().rev())
     }
 }
