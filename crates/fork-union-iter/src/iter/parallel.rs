@@ -504,7 +504,7 @@ pub trait ParallelIterator: Sized + Send {
     where
         Self::Item: Ord,
     {
-        run(self, ReduceWith::<_, false>(Ord::min))
+        run(self, ReduceWith::<_, false>(lesser))
     }
 
     /// Returns the least item by the comparison `f`, and the first of several equal ones.
@@ -545,7 +545,7 @@ pub trait ParallelIterator: Sized + Send {
     where
         Self::Item: Ord,
     {
-        run(self, ReduceWith::<_, false>(Ord::max))
+        run(self, ReduceWith::<_, false>(greater))
     }
 
     /// Returns the greatest item by the comparison `f`, and the last of several equal ones.

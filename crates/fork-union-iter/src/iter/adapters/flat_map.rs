@@ -1,6 +1,7 @@
 //! Adapters that turn each item into any number of others.
 
 use std::convert::identity;
+use std::time::{Duration, Instant};
 
 use crate::iter::engine::{Stage, adapter, through_stage};
 use crate::iter::plumbing::{Consumer, Folder, Reducer, UnindexedConsumer};
@@ -102,7 +103,7 @@ where
     }
 
     fn into_folder(self) -> Self::Folder {
-        NestFolder { op: self.op, closed: None, open: None, rest: self.next, passed: 0 }
+        NestFolder { op: self.op, closed: None, open: None, rest: self.next, credit: 0 }
     }
 
     fn full(&self) -> bool {
@@ -132,22 +133,28 @@ struct NestFolder<'f, F, C: Consumer<U>, U> {
     /// Takes a run of short inner iterators without splitting or merging between them.
     open: Option<C::Folder>,
     rest: C,
-    /// How many inner items of known count this piece has had.
-    passed: usize,
+    /// How many more short inner iterators stay on this thread, since the last was too quick to share.
+    credit: usize,
 }
 
-/// The longest inner iterator that stays on this thread because others have work to take.
+/// The longest inner iterator that may stay on this thread.
 const SHORT_INNER: usize = 1024;
 
-/// An inner iterator also stays if the piece has already had this many times its length, since
-/// sharing it out could then save only that fraction of the piece's time.
-const NEGLIGIBLE_FRACTION: usize = 16;
+/// An inner iterator that ends within this time gained nothing from being offered to others.
+const TOO_QUICK: Duration = Duration::from_micros(4);
+
+/// One offer in this many is enough to notice when the inner iterators become costly.
+const CREDIT: usize = 128;
 
 impl<F, C: UnindexedConsumer<U>, U> NestFolder<'_, F, C, U> {
+    #[inline]
     fn keeps(&mut self, len: usize) -> bool {
-        let negligible = len <= 1 || len <= self.passed / NEGLIGIBLE_FRACTION;
-        self.passed = self.passed.saturating_add(len);
-        negligible || (len <= SHORT_INNER && has_spare_work())
+        if self.credit == 0 && has_spare_work() {
+            return len <= SHORT_INNER;
+        }
+        let allowed = if self.credit > 0 { SHORT_INNER } else { 1 };
+        self.credit = self.credit.saturating_sub(1);
+        len <= allowed
     }
 
     fn append(&mut self, result: C::Result) {
@@ -164,9 +171,13 @@ impl<F, C: UnindexedConsumer<U>, U> NestFolder<'_, F, C, U> {
     }
 
     #[inline(never)]
-    fn share_out(&mut self, inner: impl ParallelIterator<Item = U>) {
+    fn share_out<I: ParallelIterator<Item = U>>(&mut self, inner: I) {
         self.close();
+        // WebAssembly has no clock.
+        let began = (I::FOLDS_INLINE && !cfg!(target_family = "wasm")).then(Instant::now);
         let result = inner.drive_unindexed(self.rest.split_off_left());
+        self.credit =
+            if began.is_some_and(|began| began.elapsed() < TOO_QUICK) { CREDIT } else { 0 };
         self.append(result);
     }
 }

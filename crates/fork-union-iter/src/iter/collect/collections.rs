@@ -1,13 +1,15 @@
-//! Collecting into std's maps, sets and queues. The items are computed in parallel, and inserted in
-//! order on one thread, so the later of two equal keys supplies the value.
+//! Collecting into std's maps, sets and queues. The items are computed in parallel, and mostly
+//! inserted in order on one thread. The later of two equal keys supplies the value.
 
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedList, VecDeque};
 use std::hash::{BuildHasher, Hash};
+use std::mem;
 
-use super::pieces::pieces;
 use super::vec::vec_list;
 use crate::iter::adapters::copy;
+use crate::iter::terminals::by_key;
 use crate::iter::{FromParallelIterator, IntoParallelIterator, ParallelExtend, ParallelIterator};
+use crate::slice::ParallelSliceMut;
 
 macro_rules! extend_in_order {
     ($([$($params:tt)+] $target:ty: $item:ty $(, $reserve:ident)?;)+) => {$(
@@ -32,7 +34,40 @@ extend_in_order! {
 
 impl<T: Send> ParallelExtend<T> for LinkedList<T> {
     fn par_extend<I: IntoParallelIterator<Item = T>>(&mut self, par_iter: I) {
-        pieces(par_iter.into_par_iter()).into_iter().for_each(|mut list| self.append(&mut list));
+        let lists = par_iter.into_par_iter().map(|item| LinkedList::from([item]));
+        self.append(&mut lists.reduce(LinkedList::new, join_lists));
+    }
+}
+
+fn join_lists<T>(mut left: LinkedList<T>, mut right: LinkedList<T>) -> LinkedList<T> {
+    left.append(&mut right);
+    left
+}
+
+/// Sorts in parallel, since a tree is built from sorted entries in linear time.
+impl<K: Ord + Send, V: Send> FromParallelIterator<(K, V)> for BTreeMap<K, V> {
+    fn from_par_iter<I: IntoParallelIterator<Item = (K, V)>>(par_iter: I) -> Self {
+        let mut entries = Vec::from_par_iter(par_iter);
+        entries.par_sort_by(by_key);
+        // As with `insert`, the first of equal keys stays and takes the last value.
+        entries.dedup_by(|later, kept| {
+            let is_repeat = later.0.cmp(&kept.0).is_eq();
+            if is_repeat {
+                mem::swap(&mut later.1, &mut kept.1);
+            }
+            is_repeat
+        });
+        Self::from_iter(entries)
+    }
+}
+
+/// Sorts in parallel, since a tree is built from sorted values in linear time.
+impl<T: Ord + Send> FromParallelIterator<T> for BTreeSet<T> {
+    fn from_par_iter<I: IntoParallelIterator<Item = T>>(par_iter: I) -> Self {
+        let mut values = Vec::from_par_iter(par_iter);
+        values.par_sort();
+        values.dedup_by(|later, kept| T::cmp(later, kept).is_eq());
+        Self::from_iter(values)
     }
 }
 
@@ -86,8 +121,6 @@ pub(super) use from_empty;
 from_empty! {
     [] (): ();
     [T: Send] LinkedList<T>: T;
-    [T: Ord + Send] BTreeSet<T>: T;
-    [K: Ord + Send, V: Send] BTreeMap<K, V>: (K, V);
     [T: Eq + Hash + Send, S: BuildHasher + Default + Send] HashSet<T, S>: T;
     [K: Eq + Hash + Send, V: Send, S: BuildHasher + Default + Send] HashMap<K, V, S>: (K, V);
 }

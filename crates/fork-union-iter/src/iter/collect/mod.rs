@@ -1,9 +1,9 @@
 //! `FromParallelIterator` and `ParallelExtend` for std's types.
 
+mod chunks;
 mod collections;
 mod fallible;
 mod pair;
-mod pieces;
 mod slots;
 mod text;
 mod vec;

@@ -1,19 +1,18 @@
 //! Collecting into strings.
 
 use std::borrow::Cow;
-use std::collections::LinkedList;
 use std::ffi::{OsStr, OsString};
 
+use super::chunks::text_chunks;
 use super::collections::from_empty;
-use super::pieces::pieces;
 use super::vec::append_all;
-use crate::iter::{FromParallelIterator, IntoParallelIterator, ParallelExtend};
+use crate::iter::{FromParallelIterator, IntoParallelIterator, ParallelExtend, ParallelIterator};
 
 macro_rules! text_from {
     ($target:ty, $append:ident: $([$($lifetime:lifetime)?] $item:ty),+) => {$(
         impl<$($lifetime)?> ParallelExtend<$item> for $target {
             fn par_extend<I: IntoParallelIterator<Item = $item>>(&mut self, par_iter: I) {
-                $append(self, pieces(par_iter.into_par_iter()));
+                $append(self, par_iter.into_par_iter());
             }
         }
 
@@ -36,13 +35,21 @@ macro_rules! strings_from {
 strings_from!([] char, ['a] &'a char, ['a] &'a str, ['a] Cow<'a, str>, [] Box<str>, [] String);
 text_from!(OsString, append_os_strings: ['a] &'a OsStr, ['a] Cow<'a, OsStr>, [] OsString);
 
-fn append_strings(text: &mut String, parts: LinkedList<String>) {
-    // SAFETY: only whole strings are appended, and the length never covers part of one.
-    let bytes = unsafe { text.as_mut_vec() };
-    append_all(bytes, parts.into_iter().map(String::into_bytes).collect());
+fn append_strings<I: ParallelIterator>(text: &mut String, parts: I)
+where
+    String: Extend<I::Item>,
+{
+    let chunks = text_chunks(parts);
+    // SAFETY: each chunk is a whole string, and the length grows only once all are in place.
+    append_all(unsafe { text.as_mut_vec() }, chunks);
 }
 
-fn append_os_strings(text: &mut OsString, parts: LinkedList<OsString>) {
-    text.reserve(parts.iter().map(|part| part.len()).sum());
-    text.extend(parts);
+fn append_os_strings(text: &mut OsString, parts: impl ParallelIterator<Item: AsRef<OsStr>>) {
+    let push = |mut piece: OsString, part| {
+        piece.push(part);
+        piece
+    };
+    let pieces: Vec<_> = parts.fold(OsString::new, push).collect();
+    text.reserve(pieces.iter().map(|piece| piece.len()).sum());
+    text.extend(pieces);
 }

@@ -5,7 +5,7 @@ use std::collections::{BinaryHeap, LinkedList, VecDeque};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::pieces::pieces;
+use super::chunks::{Chunks, item_chunks};
 use super::slots::{Filled, SlotConsumer, append_with};
 use crate::iter::engine::LenBound;
 use crate::iter::plumbing::{Consumer, Folder, Reducer};
@@ -15,11 +15,11 @@ use crate::iter::{
 };
 use crate::runtime::fork;
 
-/// Up to this size, room for every source item is cheaper than a buffer for each piece, even if a
+/// Up to this size, room for every source item is cheaper than a chunk for each piece, even if a
 /// filter then drops most of them.
 const SPECULATIVE_BYTES: usize = 32 << 10;
 
-/// Below this size, one thread joins buffers faster than several.
+/// Below this size, one thread joins chunks faster than several.
 const SERIAL_COPY_BYTES: usize = 256 << 10;
 
 impl<T: Send> ParallelExtend<T> for Vec<T> {
@@ -27,7 +27,7 @@ impl<T: Send> ParallelExtend<T> for Vec<T> {
         let iter = par_iter.into_par_iter();
         let (len, capacity) = (iter.opt_len(), self.capacity());
         let Some(room) = make_room(self, len, iter.len_bound()) else {
-            return append_all(self, pieces(iter));
+            return append_all(self, item_chunks(iter));
         };
         let added = append_with(self, room, |consumer| iter.drive_unindexed(consumer));
         match len {
@@ -64,40 +64,36 @@ pub(in crate::iter) fn extend_indexed<I: IndexedParallelIterator>(vec: &mut Vec<
     check_len(len, append_with(vec, len, |consumer| iter.drive(consumer)));
 }
 
-/// Moves the items of `buffers` to the end of `vec`.
-pub(super) fn append_all<T: Send>(vec: &mut Vec<T>, mut buffers: LinkedList<Vec<T>>) {
-    if vec.capacity() == 0 && buffers.len() == 1 {
-        *vec = buffers.pop_front().unwrap_or_default();
+/// Moves the items of `chunks` to the end of `vec`.
+pub(super) fn append_all<T: Send>(vec: &mut Vec<T>, mut chunks: Chunks<T>) {
+    if vec.capacity() == 0 && chunks.len() == 1 {
+        *vec = chunks.pop_front().unwrap_or_default();
         return;
     }
-    let len = buffers.iter().map(Vec::len).sum();
+    let len = chunks.iter().map(Vec::len).sum();
     vec.reserve(len);
-    if len * size_of::<T>() <= SERIAL_COPY_BYTES {
-        buffers.into_iter().for_each(|mut buffer| vec.append(&mut buffer));
-    } else {
-        append_with(vec, len, |consumer| move_into(buffers, consumer));
-    }
+    append_with(vec, len, |slots| move_into(slots, len, chunks));
 }
 
 fn move_into<T: Send>(
-    mut buffers: LinkedList<Vec<T>>,
     slots: SlotConsumer<'_, T>,
+    len: usize,
+    mut chunks: Chunks<T>,
 ) -> Filled<'_, T> {
-    if buffers.len() <= 1 {
-        return slots
-            .into_folder()
-            .consume_iter(buffers.pop_front().unwrap_or_default())
-            .complete();
+    if chunks.len() <= 1 || len * size_of::<T>() <= SERIAL_COPY_BYTES {
+        return chunks.into_iter().fold(slots.into_folder(), Folder::consume_iter).complete();
     }
-    let later = buffers.split_off(buffers.len() / 2);
-    let (front, back, reducer) = slots.split_at(buffers.iter().map(Vec::len).sum());
-    let (left, right) = fork(|| move_into(buffers, front), || move_into(later, back));
+    let later = chunks.split_off(chunks.len() / 2);
+    let middle = chunks.iter().map(Vec::len).sum();
+    let (front, back, reducer) = slots.split_at(middle);
+    let (left, right) =
+        fork(|| move_into(front, middle, chunks), || move_into(back, len - middle, later));
     reducer.reduce(left, right)
 }
 
 /// The items of `iter` in order, in as few non-empty vectors as can be had without copying.
 pub(in crate::iter) fn vec_list<I: ParallelIterator>(iter: I) -> LinkedList<Vec<I::Item>> {
-    let Some(len) = iter.opt_len() else { return pieces(iter) };
+    let Some(len) = iter.opt_len() else { return item_chunks(iter) };
     let mut vec = Vec::with_capacity(len);
     check_len(len, append_with(&mut vec, len, |consumer| iter.drive_unindexed(consumer)));
     if len == 0 { LinkedList::new() } else { LinkedList::from([vec]) }

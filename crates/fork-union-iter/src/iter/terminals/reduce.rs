@@ -135,6 +135,25 @@ pub(crate) fn latest_max<T>(compare: impl Fn(&T, &T) -> Ordering) -> impl Fn(T, 
     }
 }
 
+/// The widest items whose minimum is faster as a vector instruction than as a branch.
+const VECTOR_LANE_BYTES: usize = 4;
+
+pub(crate) fn lesser<T: Ord>(best: T, item: T) -> T {
+    if size_of::<T>() <= VECTOR_LANE_BYTES {
+        best.min(item)
+    } else {
+        earliest_min(T::cmp)(best, item)
+    }
+}
+
+pub(crate) fn greater<T: Ord>(best: T, item: T) -> T {
+    if size_of::<T>() <= VECTOR_LANE_BYTES {
+        best.max(item)
+    } else {
+        latest_max(T::cmp)(best, item)
+    }
+}
+
 /// Records are rare. Saying so keeps the comparison a predicted branch, where a conditional move
 /// would make each item wait for the one before.
 #[cold]
