@@ -379,7 +379,7 @@ pub trait ParallelIterator: Sized + Send {
         ID: Fn() -> T + Sync + Send,
         Self::Item: Try<Output = T>,
     {
-        let total = run(self, TryReduce::new(succeeding(&identity), op));
+        let total = run(self, TryReduce::new(always(&identity), op));
         total.unwrap_or_else(|| Try::from_output(identity()))
     }
 
@@ -899,6 +899,10 @@ pub trait ParallelIterator: Sized + Send {
     fn opt_len(&self) -> Option<usize> {
         None
     }
+
+    /// Whether `opt_len` is always `Some`, so that `collect` need not compile its other path.
+    #[doc(hidden)]
+    const HAS_LEN: bool = false;
 
     /// Like `opt_len`, for a chain that may drop items.
     #[doc(hidden)]

@@ -2,7 +2,10 @@
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
-use crate::iter::engine::{LenBound, Stage, Yield, adapter, through_stage};
+use super::until::keep_if;
+use crate::iter::engine::{
+    LenBound, Sifted, Stage, Yield, adapter, sift, through_stage, wants_batches,
+};
 use crate::iter::plumbing::{Folder, UnindexedConsumer};
 use crate::iter::{IndexedParallelIterator, ParallelIterator};
 
@@ -22,7 +25,18 @@ impl<T, P: Fn(&T) -> bool + Sync> Stage<T> for Filtering<P> {
     type Out = T;
     const WITHHOLDS: bool = true;
 
-    fn feed<F: Folder<T>>(&self, (): (), items: impl Iterator<Item = T>, next: F) -> ((), F) {
+    fn feed<F: Folder<T>>(
+        &self,
+        (): (),
+        mut items: impl Iterator<Item = T>,
+        mut next: F,
+    ) -> ((), F) {
+        if const { wants_batches::<T, F>() } {
+            match sift(items.by_ref().map(keep_if(&self.0)), next) {
+                Sifted::All(next) => return ((), next),
+                Sifted::Some(fed) => next = fed,
+            }
+        }
         ((), next.consume_iter(items.filter(&self.0)))
     }
 }
@@ -48,7 +62,18 @@ impl<In, Out, P: Fn(In) -> Option<Out> + Sync> Stage<In> for FilterMapping<P> {
     type Out = Out;
     const WITHHOLDS: bool = true;
 
-    fn feed<F: Folder<Out>>(&self, (): (), items: impl Iterator<Item = In>, next: F) -> ((), F) {
+    fn feed<F: Folder<Out>>(
+        &self,
+        (): (),
+        mut items: impl Iterator<Item = In>,
+        mut next: F,
+    ) -> ((), F) {
+        if const { wants_batches::<Out, F>() } {
+            match sift(items.by_ref().map(&self.0), next) {
+                Sifted::All(next) => return ((), next),
+                Sifted::Some(fed) => next = fed,
+            }
+        }
         ((), next.consume_iter(items.filter_map(&self.0)))
     }
 }

@@ -9,6 +9,7 @@ macro_rules! grain_adapter {
     ($name:ident, |$this:ident| $grain:expr) => {
         impl<I: IndexedParallelIterator> ParallelIterator for $name<I> {
             type Item = I::Item;
+            const HAS_LEN: bool = true;
 
             fn drive_unindexed<C: UnindexedConsumer<I::Item>>(self, consumer: C) -> C::Result {
                 bridge(self, consumer)

@@ -66,22 +66,24 @@ impl<T> Filling<T> {
 
 impl<T: Send> Sink<T> for Items {
     type Place = ();
-    type State = Filling<T>;
+    /// Boxed, since a folder moves with every item that it takes singly.
+    type State = Box<Filling<T>>;
     type Output = Chunks<T>;
     const HAS_STATE: bool = false;
+    const STORES: bool = true;
 
-    fn start(&self, (): ()) -> Filling<T> {
-        Filling { closed: Chunks::new(), open: Vec::new() }
+    fn start(&self, (): ()) -> Self::State {
+        Box::new(Filling { closed: Chunks::new(), open: Vec::new() })
     }
 
     #[inline]
-    fn push(&self, mut filling: Filling<T>, item: T) -> Filling<T> {
+    fn push(&self, mut filling: Self::State, item: T) -> Self::State {
         filling.push(item);
         filling
     }
 
     #[inline]
-    fn feed(&self, mut filling: Filling<T>, items: impl Iterator<Item = T>) -> Filling<T> {
+    fn feed(&self, mut filling: Self::State, items: impl Iterator<Item = T>) -> Self::State {
         match items.size_hint() {
             (least, Some(most)) if least == most => {
                 filling.reserve(least);
@@ -92,7 +94,8 @@ impl<T: Send> Sink<T> for Items {
         filling
     }
 
-    fn finish(&self, Filling { mut closed, open }: Filling<T>) -> Chunks<T> {
+    fn finish(&self, filling: Self::State) -> Chunks<T> {
+        let Filling { mut closed, open } = *filling;
         close(&mut closed, open);
         closed
     }
@@ -112,17 +115,19 @@ where
     type State = String;
     type Output = Chunks<u8>;
     const HAS_STATE: bool = false;
+    const STORES: bool = true;
 
     fn start(&self, (): ()) -> String {
         String::new()
     }
 
-    fn push(&self, text: String, item: T) -> String {
-        self.feed(text, std::iter::once(item))
+    fn push(&self, mut text: String, item: T) -> String {
+        text.extend([item]);
+        text
     }
 
     fn feed(&self, mut text: String, items: impl Iterator<Item = T>) -> String {
-        text.extend(items);
+        extend_text(&mut text, items);
         text
     }
 
@@ -135,6 +140,15 @@ where
     fn merge(&self, left: Chunks<u8>, right: Chunks<u8>) -> Chunks<u8> {
         concat(left, right)
     }
+}
+
+/// Out of line for the same reason as [`Filling::push_each`].
+#[inline(never)]
+fn extend_text<T>(text: &mut String, items: impl Iterator<Item = T>)
+where
+    String: Extend<T>,
+{
+    text.extend(items);
 }
 
 fn close<T>(chunks: &mut Chunks<T>, mut chunk: Vec<T>) {

@@ -6,7 +6,7 @@
 
 use either::Either;
 
-use crate::iter::engine::{LenBound, Yield};
+use crate::iter::engine::{Batch, LenBound, Yield, fills_batch, wants_batches};
 use crate::iter::plumbing::{Consumer, Folder, Reducer, UnindexedConsumer};
 use crate::iter::{FromParallelIterator, IntoParallelIterator, ParallelExtend, ParallelIterator};
 
@@ -64,6 +64,8 @@ where
 
 macro_rules! side_len {
     () => {
+        const HAS_LEN: bool = I::HAS_LEN && I::Item::EACH_SIDE.keeps_len();
+
         fn opt_len(&self) -> Option<usize> {
             I::Item::EACH_SIDE.len(self.base.opt_len())
         }
@@ -156,11 +158,33 @@ where
 impl<T: Divisible, A: Folder<T::Left>, B: Folder<T::Right>> Folder<T> for Pair<A, B> {
     type Result = (A::Result, B::Result);
     const CAN_STOP: bool = A::CAN_STOP && B::CAN_STOP;
+    const STORES: bool = A::STORES || B::STORES;
 
     #[inline]
     fn consume(self, item: T) -> Self {
         let (left, right) = item.divide();
         Pair(offer(self.0, left), offer(self.1, right))
+    }
+
+    fn consume_iter<I: IntoIterator<Item = T>>(mut self, items: I) -> Self {
+        let mut items = items.into_iter();
+        if const {
+            !T::EACH_SIDE.keeps_len()
+                && wants_batches::<T::Left, A>()
+                && wants_batches::<T::Right, B>()
+        } && fills_batch(&items)
+        {
+            let (mut lefts, mut rights) = (Batch::new(self.0), Batch::new(self.1));
+            let cursors = items.map(T::divide).fold((0, 0), |cursors, (left, right)| {
+                (lefts.offer(cursors.0, left), rights.offer(cursors.1, right))
+            });
+            return Pair(lefts.finish(cursors.0), rights.finish(cursors.1));
+        }
+        while !(<Self as Folder<T>>::CAN_STOP && Folder::<T>::full(&self)) {
+            let Some(item) = items.next() else { break };
+            self = self.consume(item);
+        }
+        self
     }
 
     fn complete(self) -> Self::Result {

@@ -92,6 +92,7 @@ impl<'v, T: Send> Sink<T> for Writing<'v> {
     type State = Filled<'v, T>;
     type Output = Filled<'v, T>;
     const HAS_STATE: bool = false;
+    const STORES: bool = true;
 
     fn start(&self, slots: Slots<'v, T>) -> Filled<'v, T> {
         Filled { slots, len: 0 }

@@ -26,9 +26,11 @@ impl<T: Send> ParallelExtend<T> for Vec<T> {
     fn par_extend<I: IntoParallelIterator<Item = T>>(&mut self, par_iter: I) {
         let iter = par_iter.into_par_iter();
         let (len, capacity) = (iter.opt_len(), self.capacity());
-        let Some(room) = make_room(self, len, iter.len_bound()) else {
+        let room = make_room(self, len, iter.len_bound());
+        if const { !I::Iter::HAS_LEN } && room.is_none() {
             return append_all(self, item_chunks(iter));
-        };
+        }
+        let room = room.unwrap_or_default();
         let added = append_with(self, room, |consumer| iter.drive_unindexed(consumer));
         match len {
             Some(len) => check_len(len, added),
@@ -93,7 +95,11 @@ fn move_into<T: Send>(
 
 /// The items of `iter` in order, in as few non-empty vectors as can be had without copying.
 pub(in crate::iter) fn vec_list<I: ParallelIterator>(iter: I) -> LinkedList<Vec<I::Item>> {
-    let Some(len) = iter.opt_len() else { return item_chunks(iter) };
+    let len = iter.opt_len();
+    if const { !I::HAS_LEN } && len.is_none() {
+        return item_chunks(iter);
+    }
+    let len = len.unwrap_or_default();
     let mut vec = Vec::with_capacity(len);
     check_len(len, append_with(&mut vec, len, |consumer| iter.drive_unindexed(consumer)));
     if len == 0 { LinkedList::new() } else { LinkedList::from([vec]) }

@@ -19,9 +19,13 @@ pub(crate) enum Yield {
 }
 
 impl Yield {
+    pub(crate) const fn keeps_len(self) -> bool {
+        matches!(self, Self::One)
+    }
+
     #[inline]
     pub(crate) fn len(self, base: Option<usize>) -> Option<usize> {
-        base.filter(|_| matches!(self, Self::One))
+        base.filter(|_| self.keeps_len())
     }
 
     #[inline]

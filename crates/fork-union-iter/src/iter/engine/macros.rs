@@ -38,6 +38,7 @@ macro_rules! through_stage {
     };
     ($yield:ident, |$this:ident| $stage:expr, $seed:expr) => {
         const FOLDS_INLINE: bool = I::FOLDS_INLINE;
+        const HAS_LEN: bool = I::HAS_LEN && $crate::iter::engine::Yield::$yield.keeps_len();
 
         fn drive_unindexed<C>(self, next: C) -> C::Result
         where
@@ -72,6 +73,7 @@ macro_rules! through_stage {
 macro_rules! through_producer {
     ($($base:ident),+) => {
         const FOLDS_INLINE: bool = $($base::FOLDS_INLINE)&&+;
+        const HAS_LEN: bool = true;
 
         fn drive_unindexed<C>(self, consumer: C) -> C::Result
         where

@@ -6,6 +6,7 @@
 //! | An adapter that moves items to other indices | A producer and a [`Wrap`] | [`with_wrapped`] |
 //! | A terminal | A [`Sink`] | [`SinkConsumer`] |
 
+mod batch;
 mod bound;
 mod macros;
 mod seed;
@@ -13,6 +14,7 @@ mod sink;
 mod stage;
 mod wrap;
 
+pub(super) use batch::{Batch, Sifted, fills_batch, sift, wants_batches};
 pub(super) use bound::{LenBound, Yield};
 pub(super) use macros::{adapter, driven_by_bridge, splits_like, through_producer, through_stage};
 pub(super) use seed::{Init, Seed, With};

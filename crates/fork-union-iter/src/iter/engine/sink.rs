@@ -17,8 +17,11 @@ pub(crate) trait Sink<T>: Sync {
     /// See [`Consumer::HAS_STATE`].
     const HAS_STATE: bool;
 
-    /// Whether `skips` or `full` can be true. If so, items come through `push` alone.
+    /// Whether a piece can be skipped, settled or outrun. If so, items come through `push` alone.
     const CAN_STOP: bool = false;
+
+    /// See [`Folder::STORES`].
+    const STORES: bool = false;
 
     fn start(&self, place: Self::Place) -> Self::State;
 
@@ -38,9 +41,18 @@ pub(crate) trait Sink<T>: Sync {
         false
     }
 
-    /// Whether a started piece needs no more items.
-    fn full(&self, _state: &Self::State) -> bool {
+    /// Whether a started piece has its answer.
+    fn is_settled(&self, _state: &Self::State) -> bool {
         false
+    }
+
+    /// Whether another piece's answer has made a started one pointless.
+    fn is_outrun(&self, _state: &Self::State) -> bool {
+        false
+    }
+
+    fn full(&self, state: &Self::State) -> bool {
+        self.is_settled(state) || self.is_outrun(state)
     }
 }
 
@@ -114,6 +126,7 @@ pub(crate) struct SinkFolder<'s, S, State> {
 impl<T, S: Sink<T, State = State>, State> Folder<T> for SinkFolder<'_, S, State> {
     type Result = S::Output;
     const CAN_STOP: bool = S::CAN_STOP;
+    const STORES: bool = S::STORES;
 
     #[inline]
     fn consume(self, item: T) -> Self {
@@ -122,16 +135,12 @@ impl<T, S: Sink<T, State = State>, State> Folder<T> for SinkFolder<'_, S, State>
 
     #[inline]
     fn consume_iter<I: IntoIterator<Item = T>>(self, items: I) -> Self {
-        let Self { sink, mut state } = self;
-        let mut items = items.into_iter();
-        if S::CAN_STOP {
-            while !sink.full(&state) {
-                let Some(item) = items.next() else { break };
-                state = sink.push(state, item);
-            }
+        let Self { sink, state } = self;
+        let state = if S::CAN_STOP {
+            feed_until_full(sink, state, items.into_iter())
         } else {
-            state = sink.feed(state, items);
-        }
+            sink.feed(state, items.into_iter())
+        };
         Self { sink, state }
     }
 
@@ -142,6 +151,38 @@ impl<T, S: Sink<T, State = State>, State> Folder<T> for SinkFolder<'_, S, State>
     fn full(&self) -> bool {
         S::CAN_STOP && self.sink.full(&self.state)
     }
+}
+
+/// How many items of a long piece pass between two looks at what other pieces have found.
+const POLL_GROUP: usize = 16;
+
+/// The items that a piece takes singly first, so that a group never adds much to its time.
+const POLLED_SINGLY: usize = 2 * POLL_GROUP;
+
+/// A look at shared memory costs as much as a cheap item, and keeps the loop from being unrolled.
+#[inline]
+fn feed_until_full<T, S: Sink<T>>(
+    sink: &S,
+    mut state: S::State,
+    mut items: impl Iterator<Item = T>,
+) -> S::State {
+    let mut singles = 0;
+    while !sink.full(&state) {
+        if singles >= POLLED_SINGLY && items.size_hint().0 >= POLL_GROUP {
+            for _ in 0..POLL_GROUP {
+                let Some(item) = items.next() else { return state };
+                state = sink.push(state, item);
+                if sink.is_settled(&state) {
+                    return state;
+                }
+            }
+        } else {
+            let Some(item) = items.next() else { break };
+            state = sink.push(state, item);
+            singles += 1;
+        }
+    }
+    state
 }
 
 pub(crate) struct SinkReducer<'s, S, T>(&'s S, PhantomData<fn(T)>);

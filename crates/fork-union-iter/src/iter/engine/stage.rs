@@ -102,6 +102,7 @@ where
 {
     type Result = F::Result;
     const CAN_STOP: bool = S::CAN_STOP || F::CAN_STOP;
+    const STORES: bool = !S::WITHHOLDS && F::STORES;
 
     #[inline]
     fn consume(self, item: In) -> Self {

@@ -120,6 +120,10 @@ pub trait Folder<Item>: Sized {
     /// loop vectorize.
     const CAN_STOP: bool = true;
 
+    /// Whether it stores its items. A filter then does better to pass them on in batches than to
+    /// branch on each.
+    const STORES: bool = false;
+
     /// Takes one item.
     fn consume(self, item: Item) -> Self;
 

@@ -4,7 +4,7 @@ use std::any::type_name;
 use std::cmp::Ordering;
 use std::iter::{self, Product, Sum};
 use std::marker::PhantomData;
-use std::ops::ControlFlow::{Break, Continue};
+use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::iter::engine::Sink;
@@ -245,8 +245,8 @@ pub(crate) struct TryReduce<ID, F> {
     failed: AtomicBool,
 }
 
-pub(crate) fn succeeding<R: Try>(identity: impl Fn() -> R::Output) -> impl Fn() -> Option<R> {
-    move || Some(R::from_output(identity()))
+pub(crate) fn always<T>(identity: impl Fn() -> T) -> impl Fn() -> Option<T> {
+    move || Some(identity())
 }
 
 impl<ID, F> TryReduce<ID, F> {
@@ -258,41 +258,51 @@ impl<ID, F> TryReduce<ID, F> {
 impl<R, ID, F> Sink<R> for TryReduce<ID, F>
 where
     R: Try + Send,
-    ID: Fn() -> Option<R> + Sync,
+    ID: Fn() -> Option<R::Output> + Sync,
     F: Fn(R::Output, R::Output) -> R + Sync,
 {
-    accumulates!(Option<R>);
+    type Place = ();
+    type State = ControlFlow<R::Residual, Option<R::Output>>;
+    type Output = Option<R>;
     const HAS_STATE: bool = true;
     const CAN_STOP: bool = true;
 
-    fn start(&self, (): ()) -> Option<R> {
-        (self.first)()
+    fn start(&self, (): ()) -> Self::State {
+        Continue((self.first)())
     }
 
-    fn push(&self, total: Option<R>, item: R) -> Option<R> {
-        self.merge(total, Some(item))
+    fn push(&self, total: Self::State, item: R) -> Self::State {
+        let next = match (total?, item.branch()) {
+            (Some(total), Continue(item)) => (self.op)(total, item).branch(),
+            (_, item) => item,
+        };
+        if next.is_break() {
+            self.failed.store(true, Relaxed);
+        }
+        next.map_continue(Some)
+    }
+
+    fn finish(&self, total: Self::State) -> Option<R> {
+        match total {
+            Continue(total) => total.map(R::from_output),
+            Break(failure) => Some(R::from_residual(failure)),
+        }
     }
 
     fn merge(&self, left: Option<R>, right: Option<R>) -> Option<R> {
-        let joined =
-            join_options(left, right, |left, right| match (left.branch(), right.branch()) {
-                (Continue(left), Continue(right)) => (self.op)(left, right),
-                (Break(failure), _) | (_, Break(failure)) => R::from_residual(failure),
-            })?;
-        Some(match joined.branch() {
-            Continue(total) => R::from_output(total),
-            Break(failure) => {
-                self.failed.store(true, Relaxed);
-                R::from_residual(failure)
-            }
-        })
+        let sides = left.into_iter().chain(right);
+        self.finish(sides.fold(Continue(None), |total, side| self.push(total, side)))
     }
 
     fn skips(&self, (): &()) -> bool {
         self.failed.load(Relaxed)
     }
 
-    fn full(&self, _total: &Option<R>) -> bool {
+    fn is_settled(&self, total: &Self::State) -> bool {
+        total.is_break()
+    }
+
+    fn is_outrun(&self, _total: &Self::State) -> bool {
         self.failed.load(Relaxed)
     }
 }

@@ -49,8 +49,12 @@ impl<T, R: Send, F: Fn(T) -> Option<R> + Sync> Sink<T> for FindAny<F> {
         self.found.load(Relaxed)
     }
 
-    fn full(&self, found: &Option<R>) -> bool {
-        found.is_some() || self.found.load(Relaxed)
+    fn is_settled(&self, found: &Option<R>) -> bool {
+        found.is_some()
+    }
+
+    fn is_outrun(&self, _found: &Option<R>) -> bool {
+        self.found.load(Relaxed)
     }
 }
 
@@ -118,11 +122,12 @@ impl<T, R: Send, F: Fn(T) -> Option<R> + Sync, const LAST: bool> Sink<T> for Fin
         self.best.beats(Self::distance(ranks))
     }
 
-    fn full(&self, (distance, found): &Self::State) -> bool {
-        match found {
-            Some(_) if !LAST => true,
-            _ => self.best.beats(*distance),
-        }
+    fn is_settled(&self, (_, found): &Self::State) -> bool {
+        !LAST && found.is_some()
+    }
+
+    fn is_outrun(&self, (distance, _): &Self::State) -> bool {
+        self.best.beats(*distance)
     }
 }
 
