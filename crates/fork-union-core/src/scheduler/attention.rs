@@ -1,15 +1,26 @@
-//! When not to take work. Moving a job and its data to another core costs a few hundred nanoseconds,
-//! and even looking at an offer takes its cache line from the owner. These rules change speed only.
+//! When not to take work. Moving a job to another core costs from 200 ns to over a microsecond,
+//! depending on how far apart the cores are, and even looking at an offer takes its cache line from
+//! the owner. These rules change speed only.
+//!
+//! The owner of a share is the one who can tell whether moving it paid. It records a *regret* at the
+//! seat's door if it took the share back at once, or waited longer for it than its own half took. A
+//! thread that sees regrets stays aloof for a while, and the owner runs both halves from its cache.
 
 use crate::state::desk::Door;
 use crate::sys::clock::Moment;
 use crate::sys::spin::{Spin, Step};
 
-/// A job this short ends sooner if its owner takes it back than if it crosses to another core.
+/// A stolen job this short would have ended sooner with its owner.
 const TINY_JOB_NANOS: u64 = 300;
 
+/// A job this long is worth moving between any two cores.
+const LONG_JOB_NANOS: u64 = 3_000;
+
 /// The longest that a thread ignores offers, and so the most that a large loop loses after tiny ones.
-const MAX_ALOOF_NANOS: u64 = 4_000;
+const MAX_ALOOF_NANOS: u64 = 8_000;
+
+/// How long a thread lets tiny tasks pile up, since each theft stalls their spawner.
+const TRICKLE_NANOS: u64 = 4_000;
 
 /// The shares of an even loop end about this close together, so stealing from one any sooner would
 /// only move data out of the cache where the next loop wants it.
@@ -30,9 +41,9 @@ pub(super) struct Attention {
     watch: Watch,
     /// When `watch` was last lowered.
     since: Moment,
-    /// How long to ignore offers next time. It doubles with each tiny job in a row.
+    /// How long to ignore offers next time. It grows while they keep being tiny.
     aloof_nanos: u64,
-    withdrawn: usize,
+    regrets: usize,
 }
 
 impl Attention {
@@ -40,7 +51,7 @@ impl Attention {
     pub(super) fn watch(&mut self, step: Step, door: &Door, spin: &mut Spin) -> Watch {
         let was_aloof = self.watch < Watch::Inbox;
         let lasts = match self.watch {
-            Watch::Broadcasts => MAX_ALOOF_NANOS,
+            Watch::Broadcasts => TRICKLE_NANOS,
             Watch::Queues => self.aloof_nanos,
             // This thread began its share after the caller did, so the others have mostly ended.
             _ => TINY_JOB_NANOS,
@@ -48,53 +59,64 @@ impl Attention {
         let is_over = || step == Step::Sleep || Moment::now().nanos_since(self.since) >= lasts;
         if self.watch < Watch::AllOffers && step > Step::Poll && is_over() {
             self.watch = Watch::AllOffers;
+            door.set_ignored(false);
         }
-        if self.watch >= Watch::Inbox && door.withdrawn() != self.withdrawn {
-            self.withdrawn = door.withdrawn();
+        if self.watch >= Watch::Inbox && door.regrets() != self.regrets {
+            self.regrets = door.regrets();
             // The pool is in use, so sleeping would only cost its caller a wake-up.
             spin.reset();
             if !was_aloof && step < Step::Sleep {
-                // A share came and went while this thread was watching.
-                self.after_tiny_job(Moment::now());
+                self.back_off(door);
             }
         }
         self.watch
     }
 
     #[inline]
-    pub(super) fn after_job(&mut self, began: Moment, was_share: bool) {
+    pub(super) fn after_job(&mut self, door: &Door, began: Moment, was_share: bool) {
         self.since = Moment::now();
         self.watch = if was_share { Watch::Inbox } else { Watch::AllOffers };
-        match self.since.nanos_since(began) / TINY_JOB_NANOS {
-            0 => self.after_tiny_job(self.since),
-            // Cache misses can make a tiny job look like this.
-            1 | 2 => self.aloof_nanos /= 2,
-            _ => self.aloof_nanos = 0,
+        match self.since.nanos_since(began) {
+            LONG_JOB_NANOS.. => self.aloof_nanos = 0,
+            ..TINY_JOB_NANOS if !was_share => self.back_off(door),
+            _ => self.aloof_nanos /= 2,
         }
     }
 
-    /// Lets tiny tasks pile up, since each theft stalls their spawner.
     pub(super) fn after_trickle(&mut self) {
         (self.watch, self.since) = (Watch::Broadcasts, Moment::now());
     }
 
-    fn after_tiny_job(&mut self, now: Moment) {
-        self.aloof_nanos = (self.aloof_nanos * 2 + 50).min(MAX_ALOOF_NANOS);
+    fn back_off(&mut self, door: &Door) {
+        self.aloof_nanos = (self.aloof_nanos * 4 + 50).min(MAX_ALOOF_NANOS);
         // A tiny loop or two between large ones should not delay the next.
         if self.aloof_nanos > TINY_JOB_NANOS {
-            (self.watch, self.since) = (Watch::Queues, now);
+            (self.watch, self.since) = (Watch::Queues, Moment::now());
+            door.set_ignored(true);
         }
     }
 }
 
-/// Waits out the grace period for a share that another thread is running, and tells whether it ended.
+/// Waits for a share that another thread took, and judges the move if the time of the offer is known.
+/// It calls `help` if the wait outlasts the grace period.
 #[inline]
-pub(super) fn ends_soon(is_done: impl Fn() -> bool) -> bool {
+pub(super) fn await_share(
+    door: &Door,
+    offered: Option<Moment>,
+    is_done: impl Fn() -> bool,
+    help: impl Fn(),
+) {
     let began = Moment::now();
-    while (1..=GRACE_NANOS).contains(&(Moment::now().nanos_since(began) + 1)) {
-        if is_done() {
-            return true;
+    let mut waited = 0;
+    while !is_done() {
+        if waited >= GRACE_NANOS {
+            help();
         }
+        waited = Moment::now().nanos_since(began);
     }
-    false
+    if offered
+        .is_some_and(|offered| (began.nanos_since(offered) + 1..LONG_JOB_NANOS).contains(&waited))
+    {
+        door.note_regret();
+    }
 }

@@ -1,11 +1,12 @@
 //! The one way that work splits: run one half, offer the other, and take it back if nobody came.
 
-use super::attention::ends_soon;
+use super::attention::await_share;
 use super::seat::{Seat, current_frame};
 use super::{Scheduler, Wait};
 use crate::state::desk::Door;
 use crate::state::job::{Job, JobRef};
-use crate::state::offers::Slot;
+use crate::state::offers::{MOST_OFFERS, Slot};
+use crate::sys::clock::Moment;
 use crate::sys::sync::write_then_read;
 use crate::sys::unwind::{self, Payload};
 
@@ -23,7 +24,8 @@ pub(crate) enum Offer {
 /// Where an offer lies.
 #[derive(Clone, Copy)]
 enum Posted<'a> {
-    Inbox(&'a Door),
+    /// With the time of the offer, unless it is unlikely to be taken.
+    Inbox(&'a Door, Option<Moment>),
     Ring(&'a Slot),
     Nowhere,
 }
@@ -52,10 +54,10 @@ impl Scheduler {
         if self.is_saturated() { in_turn(a, b) } else { self.pair(Offer::Piece, a, b) }
     }
 
-    /// Whether this thread holds a seat here that has no room for another offer.
+    /// Whether this thread holds a seat here that has enough on offer.
     #[inline(always)]
     pub(crate) fn is_saturated(&self) -> bool {
-        self.with_seat(|seat| seat.is_some_and(|seat| seat.desk.offers.is_full()))
+        self.with_seat(|seat| seat.is_some_and(Seat::is_saturated))
     }
 
     /// Out of line, so that a recursion's frames stay small where it offers nothing.
@@ -100,7 +102,14 @@ fn finish_then_resume(payload: Payload, second_half: &mut dyn FnMut()) -> ! {
 impl<'pool> Seat<'pool> {
     #[inline]
     pub(crate) fn has_spare_work(&self) -> bool {
-        self.desk.offers.has_latest()
+        self.desk.offers.has_untaken(1)
+    }
+
+    /// Far down a recursion the halves are small and many, so fewer offers count as enough.
+    #[inline(always)]
+    fn is_saturated(&self) -> bool {
+        let is_deep = self.join_depth.get() >= MOST_OFFERS;
+        self.desk.offers.has_untaken(if is_deep { MOST_OFFERS / 2 } else { MOST_OFFERS })
     }
 
     #[inline(always)]
@@ -115,7 +124,7 @@ impl<'pool> Seat<'pool> {
         let posted = unsafe { self.post(job.erased(), offer) };
         let first = unwind::catch(|| a(self));
         // SAFETY: the job is on this stack, was posted there, and takes a `Seat`.
-        unsafe { self.settle(job.erased(), posted) };
+        unsafe { self.settle(job.erased(), offer, posted) };
         // SAFETY: `settle` returns once the job has run.
         let second = unsafe { job.outcome() };
         match first {
@@ -131,6 +140,7 @@ impl<'pool> Seat<'pool> {
     /// The job stays alive until [`settle`](Self::settle) has returned for it.
     unsafe fn post(&self, job: JobRef, offer: Offer) -> Posted<'pool> {
         let scheduler = self.scheduler;
+        self.join_depth.set(self.join_depth.get() + usize::from(offer == Offer::Join));
         if let Offer::Share(seat) = offer {
             let door = &scheduler.desks[usize::from(seat)].door;
             // SAFETY: by the contract.
@@ -140,7 +150,7 @@ impl<'pool> Seat<'pool> {
                 if scheduler.idle.contains(seat.into()) || !door.is_free() {
                     self.announce(job);
                 }
-                return Posted::Inbox(door);
+                return Posted::Inbox(door, (!door.is_ignored()).then(Moment::now));
             }
         }
         // SAFETY: by the contract.
@@ -161,30 +171,24 @@ impl<'pool> Seat<'pool> {
     ///
     /// # Safety
     /// The job is alive, takes a `Seat`, and `posted` is what [`post`](Self::post) returned for it.
-    unsafe fn settle(&self, job: JobRef, posted: Posted<'_>) {
+    unsafe fn settle(&self, job: JobRef, offer: Offer, posted: Posted<'_>) {
         // SAFETY: by the contract.
-        let is_done = |_| unsafe { job.is_done() };
-        let is_mine = match posted {
-            Posted::Nowhere => true,
-            Posted::Inbox(door) => {
-                let is_mine = !is_done(false) && door.inbox.take_back(job);
-                if is_mine {
-                    door.note_withdrawal();
-                }
-                is_mine
+        let is_done = || unsafe { job.is_done() };
+        let help = || _ = Wait::in_pool(self.scheduler, job.frame()).until(&|_| is_done());
+        // SAFETY: it is called only if nobody else has the job.
+        let run = || unsafe { job.run(self) };
+        match posted {
+            Posted::Nowhere => run(),
+            Posted::Inbox(door, _) if !is_done() && door.inbox.take_back(job) => {
+                door.note_regret();
+                run();
             }
+            Posted::Inbox(door, offered) => await_share(door, offered, is_done, help),
             Posted::Ring(slot) => {
                 self.desk.offers.pop();
-                slot.take_back(job)
+                if slot.take_back(job) { run() } else { help() }
             }
-        };
-        if is_mine {
-            // SAFETY: nobody else has the job.
-            unsafe { job.run(self) };
-        } else if !(is_done(false)
-            || matches!(posted, Posted::Inbox(_)) && ends_soon(|| is_done(false)))
-        {
-            Wait::in_pool(self.scheduler, job.frame()).until(&is_done);
         }
+        self.join_depth.set(self.join_depth.get() - usize::from(offer == Offer::Join));
     }
 }

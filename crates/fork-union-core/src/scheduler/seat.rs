@@ -21,6 +21,8 @@ pub(crate) struct Seat<'pool> {
     pub(super) away: Cell<bool>,
     /// That of the work being run.
     pub(super) origin: Cell<Origin>,
+    /// How many calls of `join` that made an offer are on the stack.
+    pub(super) join_depth: Cell<usize>,
     /// How many tasks to take at the next theft.
     pub(super) haul: Cell<usize>,
     /// Where the next search for work starts.
@@ -100,6 +102,7 @@ impl<'pool> Seat<'pool> {
             borrowed,
             away: Cell::new(false),
             origin: Cell::new(if borrowed { Origin(index as u16) } else { Origin::NONE }),
+            join_depth: Cell::new(0),
             haul: Cell::new(1),
             victim: Cell::new(index),
             outer: Cell::new(ptr::null()),

@@ -78,7 +78,7 @@ impl Seat<'_> {
             Ok(work @ Work::Job(_)) => {
                 let began = Moment::now();
                 self.execute(work, Then::Vacate);
-                attention.after_job(began, had_share);
+                attention.after_job(&self.desk.door, began, had_share);
             }
             Ok(Work::Task(label, task)) => {
                 if self.run_tasks(label, task, Then::Vacate) {

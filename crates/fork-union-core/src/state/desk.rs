@@ -10,7 +10,7 @@ use crossbeam_utils::CachePadded;
 use super::offers::{Ring, Slot};
 use super::queue::Queue;
 use super::sleepers::Bed;
-use crate::sys::sync::{Acquire, AtomicU64, AtomicUsize, Relaxed, Release, SeqCst};
+use crate::sys::sync::{Acquire, AtomicBool, AtomicU64, AtomicUsize, Relaxed, Release, SeqCst};
 
 /// Nobody is running work here. The seat's thread is idle or asleep.
 const FREE: usize = 0;
@@ -36,8 +36,10 @@ pub(crate) struct Door {
     holder: AtomicUsize,
     /// A share of a loop, offered to this seat first.
     pub(crate) inbox: Slot,
-    /// How many shares were taken back from the inbox. Only a hint, so it is Relaxed and may miscount.
-    withdrawn: AtomicUsize,
+    /// How many shares were not worth moving here. A hint, so it is Relaxed and may miscount.
+    regrets: AtomicUsize,
+    /// Whether the seat's thread is ignoring its inbox. Also a Relaxed hint.
+    is_ignored: AtomicBool,
     /// Work that the seat's borrower must leave to the seat's own thread.
     pub(crate) errand: Slot,
 }
@@ -67,13 +69,26 @@ impl Count {
 
 impl Door {
     #[inline]
-    pub(crate) fn withdrawn(&self) -> usize {
-        if cfg!(loom) { 0 } else { self.withdrawn.load(Relaxed) }
+    pub(crate) fn regrets(&self) -> usize {
+        // Hints would only multiply the cases that a model explores.
+        if cfg!(loom) { 0 } else { self.regrets.load(Relaxed) }
     }
 
     #[inline]
-    pub(crate) fn note_withdrawal(&self) {
-        self.withdrawn.store(self.withdrawn().wrapping_add(1), Relaxed);
+    pub(crate) fn note_regret(&self) {
+        self.regrets.store(self.regrets().wrapping_add(1), Relaxed);
+    }
+
+    #[inline]
+    pub(crate) fn is_ignored(&self) -> bool {
+        !cfg!(loom) && self.is_ignored.load(Relaxed)
+    }
+
+    #[inline]
+    pub(crate) fn set_ignored(&self, is_ignored: bool) {
+        if self.is_ignored() != is_ignored {
+            self.is_ignored.store(is_ignored, Relaxed);
+        }
     }
 
     #[inline]

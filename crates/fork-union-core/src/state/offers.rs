@@ -88,32 +88,32 @@ impl Slot {
 
 /// The most untaken offers that a seat has at once. Beyond it a fork runs both halves itself: other
 /// threads have plenty to take, and a deep recursion pays for few offers.
-const RING: usize = if cfg!(loom) { 2 } else { 6 };
+pub(crate) const MOST_OFFERS: usize = if cfg!(loom) { 2 } else { 6 };
 
-/// A seat's offers to anyone. Nested forks use the slots in turn, so the next slot is full exactly
-/// when the offer from [`RING`] levels up is still there.
+const SLOTS: usize = MOST_OFFERS.next_power_of_two();
+
+/// A seat's offers to anyone. Nested forks use the slots in turn, and thieves take the oldest offer
+/// first, so a look at one slot tells whether that many are still there.
 #[derive(Default)]
+#[repr(C)]
 pub(crate) struct Ring {
-    slots: [Slot; RING],
-    /// Only the seat's holder writes it, and thieves read it as a hint, so it is Relaxed.
-    next: AtomicUsize,
+    slots: [Slot; SLOTS],
+    /// How many forks have an offer here, taken or not. Only the seat's holder writes it, and thieves
+    /// read it as a hint, so it is Relaxed.
+    depth: AtomicUsize,
 }
 
 impl Ring {
+    /// The slot of the offer made `levels` forks ago. That of the next offer, for 0.
     #[inline]
-    fn position(&self) -> usize {
-        self.next.load(Relaxed)
+    fn slot(&self, levels: usize) -> &Slot {
+        &self.slots[self.depth.load(Relaxed).wrapping_sub(levels) % SLOTS]
     }
 
+    /// Whether the latest `count` offers are untaken.
     #[inline]
-    pub(crate) fn is_full(&self) -> bool {
-        self.slots.get(self.position()).is_some_and(|slot| !slot.is_empty())
-    }
-
-    /// Whether the latest offer is still there. Thieves take it last.
-    #[inline]
-    pub(crate) fn has_latest(&self) -> bool {
-        !self.slots[self.position().checked_sub(1).unwrap_or(RING - 1)].is_empty()
+    pub(crate) fn has_untaken(&self, count: usize) -> bool {
+        !self.slot(count).is_empty()
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -126,9 +126,11 @@ impl Ring {
     /// As for [`Slot::offer`].
     #[inline]
     pub(crate) unsafe fn push(&self, job: JobRef) -> Option<&Slot> {
-        let position = self.position();
-        let slot = self.slots.get(position).filter(|slot| slot.is_empty())?;
-        self.next.store(if position + 1 == RING { 0 } else { position + 1 }, Relaxed);
+        let slot = self.slot(0);
+        if !slot.is_empty() || self.has_untaken(MOST_OFFERS) {
+            return None;
+        }
+        self.depth.store(self.depth.load(Relaxed) + 1, Relaxed);
         // Only the holder fills these slots, so an empty one stays empty.
         slot.0.store(job.0.as_ptr(), SeqCst);
         Some(slot)
@@ -136,12 +138,12 @@ impl Ring {
 
     #[inline]
     pub(crate) fn pop(&self) {
-        self.next.store(self.position().checked_sub(1).unwrap_or(RING - 1), Relaxed);
+        self.depth.store(self.depth.load(Relaxed) - 1, Relaxed);
     }
 
     /// The slots from the oldest offer, which is usually the largest, to the latest.
     pub(crate) fn oldest_first(&self) -> impl DoubleEndedIterator<Item = &Slot> {
-        let (newer, older) = self.slots.split_at(self.position());
+        let (newer, older) = self.slots.split_at(self.depth.load(Relaxed) % SLOTS);
         older.iter().chain(newer)
     }
 }
