@@ -107,10 +107,13 @@ impl Plan {
     pub(super) fn resumed(self, grain: Grain, is_stolen: bool) -> Self {
         match (self.follows_bite(grain), is_stolen) {
             (true, true) => Self { rule: Rule::HalveThenBite, amount: 1, is_nested: false, ..self },
-            // The bite has panicked or is yielding. Growing keeps the number of either small.
-            (true, false) => {
-                Self { rule: Rule::Bite, amount: self.amount.saturating_mul(MAX_GROWTH), ..self }
-            }
+            // The bite has panicked or is yielding. Growing keeps the number of either small, and
+            // halving keeps the stack shallow.
+            (true, false) => Self {
+                rule: Rule::HalveThenBite,
+                amount: self.amount.saturating_mul(MAX_GROWTH),
+                ..self
+            },
             (false, true) if grain == Grain::Unindexed => Self { amount: UNINDEXED_PIECES, ..self },
             (false, _) => self,
         }

@@ -185,7 +185,7 @@ impl Builder {
 
     fn assemble(self, scheduler: Placed<Scheduler>) -> ThreadPool {
         let shared = Shared(scheduler);
-        ThreadPool { shared, threads: Vec::new(), recipe: self, stand_in: OnceLock::new() }
+        ThreadPool { shared, threads: Some(Vec::new()), recipe: self, stand_in: OnceLock::new() }
     }
 
     fn checked_threads(&self) -> Result<usize, Error> {
@@ -202,7 +202,7 @@ impl Builder {
     ) -> Result<ThreadPool, Error> {
         let threads = self.checked_threads()?;
         let adopts = self.settings.staffing == Staffing::BuilderAndWorkers;
-        if adopts && Scheduler::is_seated(None) {
+        if adopts && Scheduler::is_seated() {
             return Err(Error::AlreadyInPool);
         }
         let cores = self.pin.then(core_affinity::get_core_ids).flatten().unwrap_or_default();
@@ -217,7 +217,10 @@ impl Builder {
             let core = index.checked_rem(cores.len()).map(|position| cores[position]);
             let (shared, stack_size) = (pool.shared.clone(), pool.recipe.stack_size);
             let thread = spawn(Worker { shared, index, name, stack_size, core });
-            pool.threads.extend(thread.map_err(|source| Error::ThreadStart { index, source })?);
+            match thread.map_err(|source| Error::ThreadStart { index, source })? {
+                Some(handle) => pool.threads.get_or_insert_default().push(handle),
+                None => pool.detach_threads(),
+            }
         }
         if adopts {
             Box::leak(Box::new(pool.shared.clone())).adopt_current_thread();

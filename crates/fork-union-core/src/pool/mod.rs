@@ -19,7 +19,7 @@ pub use worker::Worker;
 
 use crate::scheduler::{Offer, Scheduler, Scope, Staffing, in_turn};
 use crate::sys::memory::Placed;
-use crate::sys::sync::thread::JoinHandle;
+use crate::sys::sync::thread::{self, JoinHandle};
 
 /// A scheduler that a pool shares with its threads.
 #[derive(Clone)]
@@ -62,7 +62,8 @@ pub fn spawn(threads: usize) -> ThreadPool {
 /// In the child of a `fork()` the pool has one seat, and callers do all the work.
 pub struct ThreadPool {
     shared: Shared,
-    threads: Vec<JoinHandle<()>>,
+    /// `None` if dropping the pool is not to wait.
+    threads: Option<Vec<JoinHandle<()>>>,
     /// How it was built, for building it again.
     recipe: Builder,
     /// Takes this pool's place in a forked child.
@@ -203,25 +204,27 @@ impl ThreadPool {
 
     /// Makes dropping the pool return at once. Its threads still finish every task before they exit.
     pub fn detach_threads(&mut self) {
-        self.threads.clear();
+        self.threads = None;
     }
 }
 
 impl Drop for ThreadPool {
     fn drop(&mut self) {
-        let threads = mem::take(&mut self.threads);
+        let threads = self.threads.take();
         if !self.shared.process.is_current() {
             // These handles name threads of the parent.
             return mem::forget(threads);
         }
         self.shared.close();
-        if !self.shared.is_inside_task() && !Scheduler::is_seated(Some(&self.shared)) {
-            // A wait lets a thread of another pool serve the tasks' calls into that pool.
-            if !threads.is_empty() && Scheduler::is_seated(None) {
-                self.shared.wait_for_tasks(None);
-            }
-            threads.into_iter().for_each(|thread| _ = thread.join());
+        let Some(threads) = threads.filter(|_| !self.shared.is_inside_task()) else { return };
+        // A wait keeps the seats that this thread holds, here or in another pool, in service.
+        if Scheduler::is_seated() {
+            self.shared.wait_for_tasks(None);
         }
+        // A start hook may drop the pool on one of these.
+        let others =
+            threads.into_iter().filter(|handle| handle.thread().id() != thread::current().id());
+        others.for_each(|handle| _ = handle.join());
     }
 }
 

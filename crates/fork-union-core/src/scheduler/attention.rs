@@ -17,7 +17,8 @@ const TINY_JOB_NANOS: u64 = 300;
 const LONG_JOB_NANOS: u64 = 3_000;
 
 /// The longest that a thread ignores offers, and so the most that a large loop loses after tiny ones.
-const MAX_ALOOF_NANOS: u64 = 8_000;
+/// It takes about as long a run of tiny ones to get there.
+const MAX_ALOOF_NANOS: u64 = 24_000;
 
 /// How long a thread lets tiny tasks pile up, since each theft stalls their spawner.
 const TRICKLE_NANOS: u64 = 4_000;
@@ -44,6 +45,8 @@ pub(super) struct Attention {
     /// How long to ignore offers next time. It grows while they keep being tiny.
     aloof_nanos: u64,
     regrets: usize,
+    /// The count when the last job ended.
+    earlier_regrets: usize,
 }
 
 impl Attention {
@@ -79,8 +82,10 @@ impl Attention {
         match self.since.nanos_since(began) {
             LONG_JOB_NANOS.. => self.aloof_nanos = 0,
             ..TINY_JOB_NANOS if !was_share => self.back_off(door),
-            _ => self.aloof_nanos /= 2,
+            _ if self.regrets == self.earlier_regrets => self.aloof_nanos /= 2,
+            _ => {}
         }
+        self.earlier_regrets = self.regrets;
     }
 
     pub(super) fn after_trickle(&mut self) {
@@ -88,7 +93,7 @@ impl Attention {
     }
 
     fn back_off(&mut self, door: &Door) {
-        self.aloof_nanos = (self.aloof_nanos * 4 + 50).min(MAX_ALOOF_NANOS);
+        self.aloof_nanos = (self.aloof_nanos * 2 + 50).min(MAX_ALOOF_NANOS);
         // A tiny loop or two between large ones should not delay the next.
         if self.aloof_nanos > TINY_JOB_NANOS {
             (self.watch, self.since) = (Watch::Queues, Moment::now());

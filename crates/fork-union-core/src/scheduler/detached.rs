@@ -148,9 +148,9 @@ impl Scheduler {
         descends || Seat::with_held(|held| held.of(self).is_some_and(is_busy))
     }
 
-    /// Whether the calling thread holds a seat here or, if `None`, in any pool.
-    pub(crate) fn is_seated(pool: Option<&Self>) -> bool {
-        Seat::with_held(|held| pool.map_or(held.iter().next(), |pool| held.of(pool)).is_some())
+    /// Whether the calling thread holds a seat in any pool.
+    pub(crate) fn is_seated() -> bool {
+        Seat::with_held(|held| held.any())
     }
 
     pub(crate) fn wait_for_tasks(&self, deadline: Option<Instant>) -> bool {

@@ -73,7 +73,7 @@ impl Scheduler {
         let desk = &self.desks[index];
         let was_missed = desk.door.give_back();
         write_then_read();
-        if self.has_broadcast_for(desk) || (was_missed && self.has_work()) {
+        if self.has_broadcast_for(desk) || (was_missed && self.has_work_after_fence()) {
             self.wake_idle(Origin::NONE);
         }
     }
@@ -103,7 +103,7 @@ impl Seat<'_> {
     pub(super) fn delegate(&self, call: Call<'_>) {
         let job = Job::new(current_frame(), Origin::NONE, false, call);
         let errand = job.erased();
-        self.away.set(true);
+        let earlier = self.errand.replace(Some(errand));
         // SAFETY: the wait below outlasts the job.
         let accepted = unsafe { self.desk.door.errand.offer(errand) };
         assert!(accepted, "only the seat's borrower sends errands, one at a time");
@@ -111,7 +111,7 @@ impl Seat<'_> {
         self.scheduler.wake_thread(self.index);
         // SAFETY: the job is on this stack.
         Wait::in_pool(self.scheduler, errand.frame()).until(&|_| unsafe { errand.is_done() });
-        self.away.set(false);
+        self.errand.set(earlier);
         // SAFETY: the job is done.
         unwind::resume(unsafe { job.outcome() });
     }

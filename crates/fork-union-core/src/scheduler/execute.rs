@@ -62,8 +62,7 @@ impl Scheduler {
                 let seat = Seat::new(self, 0, true);
                 seat.hold(|| while seat.run_one(Search::Everywhere) {});
                 door.give_back();
-                write_then_read();
-                if !self.has_work() && !self.has_broadcast_for(&self.desks[0]) {
+                if !self.has_work_after_fence() && !self.has_broadcast_for(&self.desks[0]) {
                     return;
                 }
             } else if door.mark_missed() {
@@ -252,7 +251,9 @@ impl Seat<'_> {
                 .iter()
                 .any(|queue| queue.has(Kinds::FOREGROUND))
         };
-        self.scheduler.has_broadcast_for(self.desk) || (running == Kind::Background && outranked())
+        self.must_delegate()
+            || self.scheduler.has_broadcast_for(self.desk)
+            || (running == Kind::Background && outranked())
     }
 
     #[inline]

@@ -12,7 +12,7 @@ use crate::state::queue::{Kinds, Label, Lanes, Queue};
 use crate::state::task::Task;
 use crate::state::wanted::{Miss, Wanted};
 use crate::sys::spin::Step;
-use crate::sys::sync::write_then_read;
+use crate::sys::sync::{SeqCst, fence, write_then_read};
 
 /// How many other seats a spinning thread looks at in one go. More would keep it from its inbox.
 const VICTIMS_PER_LOOK: usize = 8;
@@ -79,6 +79,12 @@ impl Scheduler {
         count
     }
 
+    /// For a thread that has just freed a seat: it sees the work, or whoever offers it sees the seat.
+    pub(super) fn has_work_after_fence(&self) -> bool {
+        fence(SeqCst);
+        self.has_work()
+    }
+
     /// Whether there is work that any thread could take.
     pub(super) fn has_work(&self) -> bool {
         self.count_work(1) > 0
@@ -139,7 +145,9 @@ impl<'pool> Seat<'pool> {
         let found = or_else(found, || first_found(self.victims(step), steal_job));
         let found = or_else(found, || steal_task(Kinds::FOREGROUND));
         let found = or_else(found, || self.take_own(Kinds::BACKGROUND, wanted));
-        or_else(found, || steal_task(Kinds::BACKGROUND)).inspect_err(|_| self.next_victims())
+        // A background task may be long, or wait for the one beneath it, so it is never a last resort.
+        let kinds = if matches!(wanted, Wanted::Stuck) { Kinds::NONE } else { Kinds::BACKGROUND };
+        or_else(found, || steal_task(kinds)).inspect_err(|_| self.next_victims())
     }
 
     #[inline]
@@ -219,12 +227,16 @@ impl<'pool> Seat<'pool> {
         if let Some(own) = own.as_mut().filter(|_| more > 0) {
             lanes.transfer(lane, more, own, Label { order: Order::Fifo, ..label });
         }
+        let leaves_other_lanes = lanes.count() > 0;
         // In this order, so that the moved tasks are never out of sight.
         drop((own, lanes));
         if len > 1 {
             write_then_read();
             // SAFETY: the task in hand keeps the frame alive.
             unsafe { scheduler.announce(label.frame, Origin::NONE) };
+        } else if leaves_other_lanes && scheduler.idle.any() {
+            // Their own wake-ups may have been skipped for this thread's.
+            scheduler.wake_idle(Origin::NONE);
         }
         Ok(Work::Task(label, task))
     }

@@ -6,7 +6,7 @@ use std::{iter, ptr};
 use super::Scheduler;
 use crate::state::desk::Desk;
 use crate::state::frame::FrameId;
-use crate::state::job::Origin;
+use crate::state::job::{JobRef, Origin};
 use crate::sys::process;
 use crate::sys::sync::per_thread;
 
@@ -17,8 +17,8 @@ pub(crate) struct Seat<'pool> {
     pub(super) desk: &'pool Desk,
     /// Whether the holder is a caller rather than the seat's own thread.
     pub(super) borrowed: bool,
-    /// Set while the seat's own thread runs an errand for the borrower.
-    pub(super) away: Cell<bool>,
+    /// The errand that the borrower is waiting for. Until it is done, the seat is its own thread's.
+    pub(super) errand: Cell<Option<JobRef>>,
     /// That of the work being run.
     pub(super) origin: Cell<Origin>,
     /// How many calls of `join` that made an offer are on the stack.
@@ -100,7 +100,7 @@ impl<'pool> Seat<'pool> {
             index,
             desk: &scheduler.desks[index],
             borrowed,
-            away: Cell::new(false),
+            errand: Cell::new(None),
             origin: Cell::new(if borrowed { Origin(index as u16) } else { Origin::NONE }),
             join_depth: Cell::new(0),
             haul: Cell::new(1),
@@ -162,7 +162,13 @@ impl<'a> Held<'a> {
     pub(super) fn iter(self) -> impl Iterator<Item = &'a Seat<'a>> {
         // SAFETY: an outer seat was entered before the one that points to it, and is left after it.
         let all = iter::successors(self.0, |seat| unsafe { seat.outer.get().as_ref() });
-        all.filter(|seat| !seat.away.get())
+        // SAFETY: an errand is set only while `delegate`, further up this stack, keeps it alive.
+        all.filter(|seat| seat.errand.get().is_none_or(|errand| unsafe { errand.is_done() }))
+    }
+
+    /// Whether there is any, even one that is out on an errand.
+    pub(super) fn any(self) -> bool {
+        self.0.is_some()
     }
 
     #[inline]

@@ -13,6 +13,7 @@ use super::find::{Work, first_found};
 use super::seat::{Held, Seat};
 use crate::state::frame::FrameId;
 use crate::state::wanted::{Miss, STUCK_AFTER, Wanted};
+use crate::sys::clock::Moment;
 use crate::sys::spin::{Spin, Step};
 use crate::sys::sync::{SeqCst, fence, park_timeout, thread};
 use crate::sys::unwind;
@@ -35,6 +36,34 @@ fn find<'a>(seats: impl Iterator<Item = &'a Seat<'a>>, wanted: Wanted, step: Ste
     first_found(seats, |seat| Ok((seat, seat.find(wanted, step)?)))
 }
 
+/// Adds up the time that a wait has had nothing to do, so that a trickle of work cannot put off the
+/// last resort for ever, and a wait that is kept busy never comes to it.
+#[derive(Default)]
+struct Idleness {
+    nanos: u64,
+    since: Option<Moment>,
+}
+
+impl Idleness {
+    /// True once for each [`STUCK_AFTER`] or so.
+    #[inline]
+    fn has_lasted(&mut self) -> bool {
+        let now = Moment::now();
+        let more = self.since.replace(now).map_or(0, |since| now.nanos_since(since));
+        self.nanos = self.nanos.saturating_add(more);
+        let has_lasted = u128::from(self.nanos) >= STUCK_AFTER.as_nanos();
+        if has_lasted {
+            *self = Self::default();
+        }
+        has_lasted
+    }
+
+    #[inline]
+    fn interrupt(&mut self) {
+        self.since = None;
+    }
+}
+
 impl<'a> Wait<'a> {
     #[inline]
     pub(super) fn in_pool(host: &'a Scheduler, target: FrameId) -> Self {
@@ -48,25 +77,32 @@ impl<'a> Wait<'a> {
 
     fn help_until(&self, held: Held<'_>, is_done: Condition<'_>) -> bool {
         let then = if self.deadline.is_some() { Then::Return } else { Then::Drain };
-        let mut spin = Spin::new(self.spin);
+        let (mut spin, mut idleness) = (Spin::new(self.spin), Idleness::default());
         let mut step = Step::Look;
         while !is_done(false) {
             if self.time_left().is_some_and(|left| left.is_zero()) {
                 return false;
             }
             let taken = match step {
-                Step::Sleep => self.doze(held, is_done),
+                Step::Sleep => self.sleep_once(held, is_done),
                 _ => find(held.iter(), Wanted::Below(self.target), step),
             };
-            if taken.is_ok() || step == Step::Sleep {
-                spin.reset();
+            if taken.is_err() && step > Step::Poll && idleness.has_lasted() {
+                self.rescue(held, is_done);
             }
-            step = match taken {
-                Ok((seat, work)) => {
+            step = match (taken, step) {
+                (Ok((seat, work)), _) => {
+                    idleness.interrupt();
                     seat.perform(work, then);
+                    spin.reset();
                     Step::Look
                 }
-                Err(_) => spin.pause(),
+                (Err(Miss::Nothing), Step::Sleep) => Step::Sleep,
+                (Err(Miss::Contended), Step::Sleep) => {
+                    spin.reset();
+                    spin.pause()
+                }
+                (Err(_), _) => spin.pause(),
             };
         }
         true
@@ -77,31 +113,14 @@ impl<'a> Wait<'a> {
         self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
     }
 
-    /// Sleeps until there is work for this thread, or news of it, or the wait is over.
-    #[cold]
-    fn doze<'s>(&self, held: Held<'s>, is_done: Condition<'_>) -> Taken<'s> {
-        if self.host.is_some_and(|host| !host.process.is_current()) {
-            unwind::abort("a forked child is waiting for work that its parent's threads had begun");
-        }
-        let mut asleep_since = None;
-        loop {
-            match self.sleep_once(held, is_done) {
-                Err(Miss::Nothing) if self.time_left().is_none_or(|left| !left.is_zero()) => {}
-                outcome => return outcome,
-            }
-            if cfg!(loom) {
-                continue;
-            }
-            // The first of these searches stamps what it sees, and only a later one takes it.
-            let asleep = asleep_since.get_or_insert_with(Instant::now).elapsed();
-            if asleep >= STUCK_AFTER {
-                self.rescue(held, is_done);
-            }
-        }
-    }
-
     /// Runs stuck work, in pools where no thread is free to do so, until there is none or the wait is over.
+    /// One search stamps what it sees, and only a later one takes it.
+    #[cold]
     fn rescue(&self, held: Held<'_>, is_done: Condition<'_>) {
+        // A task that is waited for may have been held back or out of sight when the wait began.
+        if self.host.is_none() {
+            Scheduler::run_named(self.target);
+        }
         let is_full =
             |seat: &&Seat<'_>| !seat.scheduler.desks.iter().any(|desk| desk.door.is_free());
         while !is_done(false)
@@ -114,7 +133,11 @@ impl<'a> Wait<'a> {
 
     /// One round of the protocol in `state/sleepers.rs`. `Miss::Contended` stands for any reason to
     /// stay awake. No user code runs here, so none can consume the thread's park token.
+    #[cold]
     fn sleep_once<'s>(&self, held: Held<'s>, is_done: Condition<'_>) -> Taken<'s> {
+        if self.host.is_some_and(|host| !host.process.is_current()) {
+            unwind::abort("a forked child is waiting for work that its parent's threads had begun");
+        }
         let guests = self.host.filter(|host| held.of(host).is_none()).map(|host| &host.guests);
         guests.inspect(|guests| guests.enter(self.target));
         for seat in held.iter() {
@@ -129,7 +152,7 @@ impl<'a> Wait<'a> {
         };
         match taken {
             Err(Miss::Nothing) => {
-                let tick = held.iter().next().map(|_| STUCK_AFTER / 2);
+                let tick = held.any().then_some(STUCK_AFTER / 3);
                 tick.into_iter()
                     .chain(self.time_left())
                     .min()

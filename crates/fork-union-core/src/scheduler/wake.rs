@@ -109,8 +109,12 @@ impl Scheduler {
             .filter(|&seat| self.wake_thread(seat))
             .take(FAN_OUT)
             .count();
-        // This thread takes one piece of the other work itself, unless it has a prior duty.
-        let own = usize::from(desk.door.errand.is_empty() && !self.has_broadcast_for(desk));
+        // This thread takes one piece of the other work itself, unless it has a prior duty. Its own
+        // queue is one, since only thieves announce what they leave.
+        let is_bound = !desk.door.errand.is_empty()
+            || self.has_broadcast_for(desk)
+            || desk.queue.has(self.runnable());
+        let own = usize::from(!is_bound);
         for _ in own..self.count_work(own + FAN_OUT) {
             self.wake_one(Origin::NONE);
         }

@@ -64,7 +64,8 @@ impl Slot {
 
     #[inline]
     pub(crate) fn claim(&self, wanted: Wanted) -> Result<Claimed, Miss> {
-        let seen = self.0.load(Relaxed);
+        // SeqCst: a thread that has just taken its seat must see a share offered while it was free.
+        let seen = self.0.load(SeqCst);
         if seen == EMPTY {
             return Err(Miss::Nothing);
         }

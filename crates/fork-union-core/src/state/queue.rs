@@ -35,6 +35,7 @@ pub(crate) enum Kind {
 pub(crate) struct Kinds(usize);
 
 impl Kinds {
+    pub(crate) const NONE: Self = Self(0);
     pub(crate) const ALL: Self = Self(!0);
     pub(crate) const FOREGROUND: Self = Self(!(Kind::Background as usize));
     pub(crate) const BACKGROUND: Self = Self(Kind::Background as usize);
@@ -164,6 +165,10 @@ impl DerefMut for Locked<'_> {
 
 /// Lanes are addressed by position, which holds until the next push or take.
 impl Lanes {
+    pub(crate) fn count(&self) -> usize {
+        self.lanes.len()
+    }
+
     #[inline]
     pub(crate) fn label(&self, lane: usize) -> Label {
         self.lanes[lane].label

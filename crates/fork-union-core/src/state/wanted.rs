@@ -15,7 +15,7 @@ pub(crate) enum Wanted {
     Anything,
     /// A waiting thread runs what descends from the thing it waits for.
     Below(FrameId),
-    /// As a last resort it runs a task or half a `join` that such a search first saw long ago.
+    /// As a last resort it runs a foreground task or half a `join` that such a search first saw long ago.
     Stuck,
 }
 

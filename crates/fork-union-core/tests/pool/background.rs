@@ -259,3 +259,43 @@ fn a_detached_panic_goes_to_the_hook() {
     assert_eq!(receiver.recv().unwrap().downcast_ref(), Some(&"detached"));
     assert_ne!(pool.submit(|| thread::current().id()).wait(), thread::current().id());
 }
+
+#[test]
+fn a_long_wait_starts_no_unrelated_task() {
+    // Long enough for the last resort.
+    let linger = || thread::sleep(Duration::from_millis(150));
+    watchdog(|| {
+        let pool = fu::spawn(2);
+        let (first, release) = blocker(&pool);
+        let second = pool.submit(move || first.wait());
+        let third = pool.submit(move || (second.wait(), 3).1);
+        linger();
+        drop(release);
+        assert_eq!(third.wait(), 3);
+
+        let (both_started, after_loop) = (Barrier::new(2), Arc::new(Barrier::new(2)));
+        pool.for_n(2, |prong| {
+            both_started.wait();
+            if prong.task_index == 1 {
+                let after_loop = after_loop.clone();
+                pool.detach(move || _ = after_loop.wait());
+                linger();
+            }
+        });
+        after_loop.wait();
+    });
+}
+
+#[test]
+#[cfg_attr(miri, ignore = "such a pool is never freed")]
+fn a_pool_on_the_current_thread_loses_no_task() {
+    for threads in THREAD_COUNTS {
+        let (count, bump) = counter();
+        let build_and_drop = move || {
+            let pool = ThreadPool::builder().threads(threads).use_current_thread().build().unwrap();
+            (0..20).for_each(|_| pool.detach(bump.clone()));
+        };
+        watchdog(|| thread::spawn(build_and_drop).join().unwrap());
+        assert_eq!(count.load(SeqCst), 20);
+    }
+}

@@ -143,3 +143,15 @@ mod linux {
         });
     }
 }
+
+#[test]
+fn a_caller_runs_no_more_tasks_once_one_of_them_has_broadcast() {
+    isolated(&[("RAYON_NUM_THREADS", "1")], || {
+        rayon::scope(|scope| {
+            scope.spawn(|scope| {
+                rayon::broadcast(|_| MARK.set(7));
+                scope.spawn(|_| assert_eq!(MARK.get(), 7));
+            });
+        });
+    });
+}

@@ -104,3 +104,40 @@ fn calls_and_broadcasts_bounce_between_pools() {
         assert_eq!(counts, [pool.current_num_threads()]);
     });
 }
+
+#[test]
+fn a_trickle_of_work_or_endless_spinning_does_not_put_off_the_last_resort() {
+    watchdog(|| {
+        let spinning = rayon::ThreadPoolBuilder::new().num_threads(2).spin_time(Duration::MAX);
+        for pool in [pool(2), spinning.build().unwrap()] {
+            let (stolen, flag) = (Barrier::new(2), Arc::new(AtomicBool::new(false)));
+            let raised = flag.clone();
+            let first = || (stolen.wait(), rayon::spawn(move || raised.store(true, SeqCst)));
+            let poll =
+                || wait_until(|| (0..64).into_par_iter().filter(|_| flag.load(SeqCst)).count() > 0);
+            pool.join(first, || (stolen.wait(), poll()));
+            assert!(flag.load(SeqCst));
+        }
+    });
+}
+
+#[test]
+fn a_seat_is_usable_again_as_soon_as_its_part_of_a_broadcast_ends() {
+    watchdog(|| {
+        let (first, second) = (open_pool(1), open_pool(1));
+        for _ in 0..scaled(200) {
+            let (sender, receiver) = mpsc::channel();
+            thread::scope(|threads| {
+                first.install(|| {
+                    second.install(|| {
+                        threads.spawn(|| {
+                            second.broadcast(|_| first.broadcast(|_| sender.send(7).unwrap()))
+                        });
+                        first.broadcast(|_| thread::yield_now());
+                    });
+                });
+            });
+            assert_eq!(receiver.try_recv(), Ok(7));
+        }
+    });
+}

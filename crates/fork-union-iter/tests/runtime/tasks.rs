@@ -184,3 +184,35 @@ fn a_detached_panic_without_a_handler_aborts() {
         );
     }
 }
+
+#[test]
+fn a_task_and_a_call_queued_together_each_wake_a_thread() {
+    each_pool_from(2, |pool| {
+        for _ in 0..5 {
+            // Lets the threads fall asleep.
+            thread::sleep(Duration::from_millis(2));
+            let ((sender, receiver), (report, reports)) = (mpsc::channel(), mpsc::channel());
+            pool.spawn(move || report.send(receiver.recv()).unwrap());
+            pool.install(|| sender.send(7).unwrap());
+            assert_eq!(reports.recv(), Ok(Ok(7)));
+        }
+    });
+}
+
+#[test]
+fn a_loop_of_many_panicking_pieces_keeps_the_stack_shallow() {
+    each_pool(|pool| {
+        let (len, panics) = (scaled(40_000), AtomicUsize::new(0));
+        let fail = |_| {
+            panics.fetch_add(1, SeqCst);
+            quiet_panic("item")
+        };
+        assert_eq!(
+            panic_message(
+                || pool.install(|| (0..len).into_par_iter().with_max_len(1).for_each(fail))
+            ),
+            "item"
+        );
+        assert_eq!(panics.into_inner(), len);
+    });
+}
