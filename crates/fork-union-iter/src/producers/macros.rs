@@ -20,7 +20,9 @@ macro_rules! unindexed {
                 $drive
             }
 
-            $(#[inline]
+            $(const HAS_LEN: bool = true;
+
+            #[inline]
             fn opt_len(&self) -> Option<usize> {
                 let $borrowed = self;
                 Some($len)

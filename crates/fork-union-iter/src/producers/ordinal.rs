@@ -184,6 +184,7 @@ macro_rules! range_source {
 
         impl<T: Ordinal> ParallelIterator for Iter<T> {
             type Item = T;
+            const HAS_LEN: bool = !$overlong;
             const FOLDS_INLINE: bool = true;
 
             #[inline]

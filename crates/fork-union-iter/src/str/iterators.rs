@@ -174,14 +174,17 @@ impl Feed<&str> for Decode {
     fn feed<F: Folder<char>>(&self, mut text: &str, _: usize, mut folder: F) -> F {
         /// Long enough to pay for starting a loop, short enough to fit between stray accents.
         const STRETCH: usize = 512;
+        /// Text that is not ASCII tends to go on that way, so it is tested less often.
+        const MIXED_STRETCH: usize = 8 * STRETCH;
 
         while !text.is_empty() && !folder.full() {
-            let stretch;
-            (stretch, text) = text.split_at(next_boundary(text, STRETCH));
-            folder = if stretch.is_ascii() {
-                folder.consume_iter(stretch.bytes().map(char::from))
+            let (stretch, rest) = text.split_at(next_boundary(text, STRETCH));
+            (folder, text) = if stretch.is_ascii() {
+                // The mask changes nothing, but lets the compiler drop later tests for Unicode.
+                (folder.consume_iter(stretch.bytes().map(|byte| char::from(byte & 0x7F))), rest)
             } else {
-                folder.consume_iter(stretch.chars())
+                let (mixed, rest) = text.split_at(next_boundary(text, MIXED_STRETCH));
+                (folder.consume_iter(mixed.chars()), rest)
             };
         }
         folder

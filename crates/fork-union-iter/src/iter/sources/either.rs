@@ -12,6 +12,7 @@ where
     R: ParallelIterator<Item = L::Item>,
 {
     type Item = L::Item;
+    const HAS_LEN: bool = L::HAS_LEN && R::HAS_LEN;
     const FOLDS_INLINE: bool = L::FOLDS_INLINE && R::FOLDS_INLINE;
 
     fn drive_unindexed<C: UnindexedConsumer<L::Item>>(self, consumer: C) -> C::Result {
