@@ -85,7 +85,7 @@ fn filters_keep_the_order() {
 #[test]
 fn flattening_keeps_the_order_across_short_and_long_inner_iterators() {
     for_all(|input| {
-        let inner = |x: u32| 0..if x == 0 { 1500 } else { x % 4 };
+        let inner = |x: u32| 0..if x == 0 && input.n % 4 == 0 { 9000 } else { x % 4 };
         let flat = || input.seq().flat_map(inner);
         same_items(input.par().flat_map(inner), flat());
         same_items(input.par().flat_map_iter(inner), flat());

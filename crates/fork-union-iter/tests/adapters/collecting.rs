@@ -124,7 +124,7 @@ fn pairs_of_collections() {
 #[test]
 #[cfg_attr(miri, ignore = "too many items")]
 fn outputs_large_enough_to_be_joined_in_parallel() {
-    let (keep, mut numbers, mut text) = (|x: &u32| x % 7 != 0, vec![1], String::from("é"));
+    let (keep, mut numbers, mut text) = (|x: &u32| x % 7 < 6, vec![1], String::from("é"));
     numbers.extend((0..200_000).filter(keep));
     text.extend((0..200_000).filter_map(char::from_u32));
     each_pool(|pool| {
@@ -134,6 +134,25 @@ fn outputs_large_enough_to_be_joined_in_parallel() {
             par_text.par_extend((0..200_000).into_par_iter().filter_map(char::from_u32));
         });
         assert!(par_numbers == numbers && par_text == text);
+    });
+}
+
+#[test]
+#[cfg_attr(miri, ignore = "too many items")]
+fn filters_of_any_density_agree_in_long_pieces() {
+    each_pool(|pool| {
+        for kept_in_256 in [0, 3, 128, 250, 256] {
+            let keep = |x: &u32| x.wrapping_mul(0x9e37_79b9) >> 24 < kept_in_256;
+            let expected: (Vec<_>, Vec<_>) = (0..20_000).partition(keep);
+            let items = || (0..20_000).into_par_iter().with_min_len(1000);
+            pool.install(|| {
+                assert!(items().filter(keep).collect::<Vec<_>>() == expected.0);
+                assert!(
+                    items().filter_map(|x| Some(x).filter(keep)).collect::<Vec<_>>() == expected.0
+                );
+                assert!(items().partition::<Vec<_>, Vec<_>, _>(keep) == expected);
+            });
+        }
     });
 }
 

@@ -32,9 +32,7 @@ impl Ledger {
 impl Drop for Tracked<'_> {
     fn drop(&mut self) {
         self.1.dropped.lock().unwrap().push(self.0);
-        if self.1.drop_panics_at == Some(self.0) && !thread::panicking() {
-            quiet_panic("planned");
-        }
+        panic_if(self.1.drop_panics_at == Some(self.0) && !thread::panicking());
     }
 }
 
@@ -56,6 +54,12 @@ pub(crate) fn balanced(drop_panics_at: Option<usize>, scenario: impl Fn(&Ledger)
 /// Either side of the size up to which a filter's items are written in place.
 const LENS: [usize; 2] = [scaled(300) + 4, scaled(3000) + 4];
 
+fn panic_if(condition: bool) {
+    if condition {
+        quiet_panic("planned");
+    }
+}
+
 fn fails<R>(body: impl FnOnce() -> R) {
     assert_eq!(panic_message(body), "planned");
 }
@@ -64,7 +68,7 @@ fn fails<R>(body: impl FnOnce() -> R) {
 fn an_item_panics_during_a_collect() {
     for (len, at) in LENS.into_iter().flat_map(|len| [(len, 0), (len, len / 2), (len, len - 1)]) {
         balanced(None, |ledger| {
-            let items = || ledger.values(len).inspect(|x| _ = x.0 == at && quiet_panic("planned"));
+            let items = || ledger.values(len).inspect(|x| panic_if(x.0 == at));
             fails(|| items().collect::<Vec<_>>());
             fails(|| items().filter(|x| x.0 % 3 == 0).collect::<Vec<_>>());
             fails(|| items().map(Some).collect::<Option<Vec<_>>>());
@@ -80,7 +84,7 @@ fn an_item_panics_during_a_collect() {
 fn a_panicking_extend_leaves_the_old_elements() {
     balanced(None, |ledger| {
         let mut kept = vec![ledger.make(1000)];
-        let items = ledger.values(50).inspect(|x| _ = x.0 == 30 && quiet_panic("planned"));
+        let items = ledger.values(50).inspect(|x| panic_if(x.0 == 30));
         fails(|| kept.par_extend(items));
         assert!(kept.iter().map(|x| x.0).eq([1000]));
     });
@@ -104,7 +108,7 @@ fn a_merge_panics() {
         let lists = ledger.values(LENS[0]).with_max_len(2).map(|x| vec![x]);
         fails(|| {
             lists.reduce(Vec::new, |mut left, right| {
-                _ = right.len() > 2 && quiet_panic("planned");
+                panic_if(right.len() > 2);
                 left.extend(right);
                 left
             })

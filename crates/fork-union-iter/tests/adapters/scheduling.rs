@@ -35,6 +35,20 @@ fn a_short_inner_iterator_is_shared_when_threads_are_idle() {
 }
 
 #[test]
+fn costly_inner_iterators_keep_being_shared_when_the_outer_cannot_split() {
+    each_pool_from(2, |pool| {
+        // The sleep makes each inner iterator costly, and the barrier needs it on two threads.
+        let meeting = Barrier::new(2);
+        let leads = |_: &i32| {
+            std::thread::sleep(std::time::Duration::from_micros(50));
+            meeting.wait().is_leader()
+        };
+        let inner = (0..40).into_par_iter().with_min_len(40).flat_map(|_| 0..2);
+        assert_eq!(pool.install(|| inner.filter(leads).count()), 40);
+    });
+}
+
+#[test]
 fn a_float_sum_has_one_bit_pattern() {
     let magnitude = |i: usize| 10_f32.powi((i * 7 % 13) as i32 - 6);
     let values = Vec::from_iter((0..scaled(300_000)).map(|i| (i as f32).sin() * magnitude(i)));

@@ -138,7 +138,7 @@ struct NestFolder<'f, F, C: Consumer<U>, U> {
 }
 
 /// The longest inner iterator that may stay on this thread.
-const SHORT_INNER: usize = 1024;
+const SHORT_INNER: usize = 8192;
 
 /// An inner iterator that ends within this time gained nothing from being offered to others.
 const TOO_QUICK: Duration = Duration::from_micros(4);

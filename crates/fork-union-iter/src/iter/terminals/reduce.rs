@@ -290,8 +290,8 @@ where
     }
 
     fn merge(&self, left: Option<R>, right: Option<R>) -> Option<R> {
-        let sides = left.into_iter().chain(right);
-        self.finish(sides.fold(Continue(None), |total, side| self.push(total, side)))
+        let mut sides = left.into_iter().chain(right);
+        self.finish(sides.try_fold(None, |total, side| self.push(Continue(total), side)))
     }
 
     fn skips(&self, (): &()) -> bool {
