@@ -6,6 +6,8 @@
 //! seat's door if it took the share back at once, or waited longer for it than its own half took. A
 //! thread that sees regrets stays aloof for a while, and the owner runs both halves from its cache.
 
+use std::ops::Range;
+
 use crate::state::desk::Door;
 use crate::sys::clock::Moment;
 use crate::sys::spin::{Spin, Step};
@@ -102,25 +104,25 @@ impl Attention {
     }
 }
 
-/// Waits for a share that another thread took, and judges the move if the time of the offer is known.
-/// It calls `help` if the wait outlasts the grace period.
+/// Waits for a share that another thread took, and calls `help` if that outlasts the grace period.
+/// Judges the move, if it is known when the owner's own half ran.
 #[inline]
 pub(super) fn await_share(
     door: &Door,
-    offered: Option<Moment>,
+    own_half: Option<Range<Moment>>,
     is_done: impl Fn() -> bool,
     help: impl Fn(),
 ) {
-    let began = Moment::now();
-    let mut waited = 0;
+    let began = own_half.as_ref().map_or_else(Moment::now, |own| own.end);
+    let mut waited = Moment::now().nanos_since(began);
     while !is_done() {
         if waited >= GRACE_NANOS {
             help();
         }
         waited = Moment::now().nanos_since(began);
     }
-    if offered
-        .is_some_and(|offered| (began.nanos_since(offered) + 1..LONG_JOB_NANOS).contains(&waited))
+    if own_half
+        .is_some_and(|own| own.end.nanos_since(own.start) < waited && waited < LONG_JOB_NANOS)
     {
         door.note_regret();
     }

@@ -179,11 +179,16 @@ impl<'pool> Seat<'pool> {
         let run = || unsafe { job.run(self) };
         match posted {
             Posted::Nowhere => run(),
-            Posted::Inbox(door, _) if !is_done() && door.inbox.take_back(job) => {
-                door.note_regret();
-                run();
+            Posted::Inbox(door, offered) => {
+                // Before any look at the thief's progress, which is a cache miss.
+                let own_half = offered.map(|offered| offered..Moment::now());
+                if !is_done() && door.inbox.take_back(job) {
+                    door.note_regret();
+                    run();
+                } else {
+                    await_share(door, own_half, is_done, help);
+                }
             }
-            Posted::Inbox(door, offered) => await_share(door, offered, is_done, help),
             Posted::Ring(slot) => {
                 self.desk.offers.pop();
                 if slot.take_back(job) { run() } else { help() }

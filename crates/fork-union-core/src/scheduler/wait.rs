@@ -38,29 +38,21 @@ fn find<'a>(seats: impl Iterator<Item = &'a Seat<'a>>, wanted: Wanted, step: Ste
 
 /// Adds up the time that a wait has had nothing to do, so that a trickle of work cannot put off the
 /// last resort for ever, and a wait that is kept busy never comes to it.
-#[derive(Default)]
 struct Idleness {
     nanos: u64,
-    since: Option<Moment>,
+    /// The start of the idle time that is not yet counted.
+    since: Moment,
 }
 
 impl Idleness {
-    /// True once for each [`STUCK_AFTER`] or so.
-    #[inline]
-    fn has_lasted(&mut self) -> bool {
-        let now = Moment::now();
-        let more = self.since.replace(now).map_or(0, |since| now.nanos_since(since));
-        self.nanos = self.nanos.saturating_add(more);
-        let has_lasted = u128::from(self.nanos) >= STUCK_AFTER.as_nanos();
-        if has_lasted {
-            *self = Self::default();
-        }
-        has_lasted
+    fn new() -> Self {
+        Self { nanos: 0, since: Moment::now() }
     }
 
-    #[inline]
-    fn interrupt(&mut self) {
-        self.since = None;
+    fn count(&mut self) {
+        let now = Moment::now();
+        self.nanos = self.nanos.saturating_add(now.nanos_since(self.since));
+        self.since = now;
     }
 }
 
@@ -77,7 +69,7 @@ impl<'a> Wait<'a> {
 
     fn help_until(&self, held: Held<'_>, is_done: Condition<'_>) -> bool {
         let then = if self.deadline.is_some() { Then::Return } else { Then::Drain };
-        let (mut spin, mut idleness) = (Spin::new(self.spin), Idleness::default());
+        let (mut spin, mut idleness) = (Spin::new(self.spin), Idleness::new());
         let mut step = Step::Look;
         while !is_done(false) {
             if self.time_left().is_some_and(|left| left.is_zero()) {
@@ -87,13 +79,13 @@ impl<'a> Wait<'a> {
                 Step::Sleep => self.sleep_once(held, is_done),
                 _ => find(held.iter(), Wanted::Below(self.target), step),
             };
-            if taken.is_err() && step > Step::Poll && idleness.has_lasted() {
-                self.rescue(held, is_done);
+            if step > Step::Poll || taken.is_ok() {
+                idleness.count();
             }
             step = match (taken, step) {
                 (Ok((seat, work)), _) => {
-                    idleness.interrupt();
                     seat.perform(work, then);
+                    idleness.since = Moment::now();
                     spin.reset();
                     Step::Look
                 }
@@ -104,6 +96,10 @@ impl<'a> Wait<'a> {
                 }
                 (Err(_), _) => spin.pause(),
             };
+            if u128::from(idleness.nanos) >= STUCK_AFTER.as_nanos() {
+                self.rescue(held, is_done);
+                idleness = Idleness::new();
+            }
         }
         true
     }
