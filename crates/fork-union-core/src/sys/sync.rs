@@ -55,7 +55,44 @@ mod implementation {
 mod implementation {
     pub(super) use loom::sync::Mutex as RawMutex;
     pub(crate) use loom::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize, fence};
-    pub(crate) use loom::{cell::UnsafeCell, sync::MutexGuard, thread};
+    pub(crate) use loom::{cell::UnsafeCell, sync::MutexGuard};
+
+    /// Loom forgets a thread's park token when that thread waits for a lock or yields, which looks
+    /// like a lost wake-up. This keeps a copy where loom does not see it.
+    pub(crate) mod thread {
+        use std::sync::Arc;
+        use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+        pub(crate) use loom::thread::{Builder, JoinHandle, ThreadId, yield_now};
+
+        loom::thread_local!(static TOKEN: Arc<AtomicBool> = Arc::default());
+
+        #[derive(Clone)]
+        pub(crate) struct Thread(loom::thread::Thread, Arc<AtomicBool>);
+
+        impl Thread {
+            pub(crate) fn id(&self) -> ThreadId {
+                self.0.id()
+            }
+
+            pub(crate) fn unpark(&self) {
+                self.1.store(true, Relaxed); // A model has one real thread.
+                self.0.unpark();
+            }
+        }
+
+        pub(crate) fn current() -> Thread {
+            Thread(loom::thread::current(), TOKEN.with(Arc::clone))
+        }
+
+        pub(crate) fn park() {
+            let Thread(_, token) = current();
+            if !token.load(Relaxed) {
+                loom::thread::park();
+            }
+            token.store(false, Relaxed);
+        }
+    }
 
     pub(crate) fn write_then_read() {
         fence(super::SeqCst);
