@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use super::{Task, Tasks, ThreadPool};
 use crate::divide::span::boundary;
 use crate::scheduler::Order;
-use crate::state::queue::Kind;
+use crate::state::ticket::Kind;
 
 /// Background tasks start in about the order they were queued, on the threads that also run loops. A
 /// thread that comes free serves loops first.

@@ -41,7 +41,7 @@ pub(super) struct Promised<T, F> {
 impl<T: Send, F: FnOnce() -> T + Send> Body for Promised<T, F> {
     fn run(self, _: FrameId) {
         let Self { promise, body } = self;
-        let outcome = Scheduler::in_child_frame(&promise.frame, || unwind::catch(body));
+        let outcome = promise.frame.enter_as_child(|| unwind::catch(body));
         let mut state = promise.state.lock();
         state.outcome = Some(outcome);
         let wakers = std::mem::take(&mut state.wakers);
@@ -79,7 +79,7 @@ pub struct Task<T> {
 impl<T> Task<T> {
     pub(super) fn new<F>(scheduler: &Scheduler, body: F) -> (Self, Promised<T, F>) {
         let promise = Arc::new(Promise {
-            frame: Frame::new(FrameId::NONE),
+            frame: Frame::default(),
             is_done: AtomicBool::new(false),
             state: Mutex::default(),
         });

@@ -1,14 +1,15 @@
 //! Running a closure once on every seat.
 
-use std::mem::transmute;
 use std::sync::Arc;
 
-use super::seat::{Seat, current_frame};
+use super::execute::Then;
+use super::find::Work;
+use super::seat::Seat;
 use super::{Scheduler, Staffing, Wait};
-use crate::state::bulletin::{Body, Borrowed, Terms};
+use crate::state::bulletin::{Posted, Terms};
 use crate::state::group::Group;
 use crate::state::job::Origin;
-use crate::state::queue::Kind;
+use crate::state::ticket::Kind;
 use crate::sys::sync::write_then_read;
 use crate::sys::unwind;
 
@@ -27,7 +28,7 @@ impl Scheduler {
     /// Like [`broadcast`](Self::broadcast), but returns at once. A panic goes to the panic hook.
     pub fn spawn_broadcast(&self, body: impl Fn(usize) + Send + Sync + 'static) {
         self.refuse_forked_child();
-        let frame = self.count_detached(self.threads());
+        let frame = self.count_detached(self.threads()).id();
         // SAFETY: it borrows nothing, and the count is one task a seat.
         unsafe {
             self.post(
@@ -46,20 +47,14 @@ impl Scheduler {
 
     pub(crate) fn broadcast_and_wait(&self, body: &(dyn Fn(usize) + Sync), own_threads: bool) {
         self.refuse_forked_child();
-        let group = Group::new(current_frame());
+        let group = Group::new();
         let waiter = self.thread_index().map(|index| index as u16);
         let terms = Terms { frame: group.id(), kind: Kind::Scoped, own_threads, waiter };
         let wait = Wait::in_pool(self, group.id());
-        // SAFETY: only the lifetime changes, and the waits below outlast every use.
-        let erased = Borrowed(unsafe {
-            transmute::<&(dyn Fn(usize) + Sync), *const (dyn Fn(usize) + Sync)>(body)
-        });
-        // SAFETY: likewise.
-        if let Some((number, round)) = unsafe { self.bulletin.post_express(terms, erased) } {
+        // SAFETY: this seat's part and the wait both come before the return, and neither unwinds.
+        if let Some((posted, round)) = unsafe { self.bulletin.post_express(terms, body) } {
             self.announce_broadcast();
-            // SAFETY: this thread has just posted it.
-            let run_own_part = |seat: &Seat<'_>| unsafe { seat.run_broadcasts(number) };
-            unwind::forbid(|| self.with_seat(|seat| seat.map(run_own_part)));
+            unwind::forbid(|| self.with_seat(|seat| seat.map(|seat| seat.run_broadcasts(posted))));
             wait.until(&|_| self.bulletin.express_is_done(round));
             self.bulletin.free_express();
         } else {
@@ -74,9 +69,8 @@ impl Scheduler {
     /// # Safety
     /// `terms.frame` counts one task for each seat, and what `body` borrows outlives them.
     pub(super) unsafe fn post(&self, terms: Terms, body: Arc<ScopedBody<'_>>) {
-        // SAFETY: only the lifetime changes, and each seat drops its share before it is counted out.
-        let body = unsafe { transmute::<Arc<ScopedBody<'_>>, Arc<Body>>(body) };
-        self.bulletin.post(terms, body);
+        // SAFETY: the contract is the same.
+        unsafe { self.bulletin.post(terms, body) };
         self.announce_broadcast();
     }
 
@@ -90,6 +84,17 @@ impl Scheduler {
         let own = self.thread_index().map_or(Origin::NONE, |index| Origin(index as u16));
         if self.idle.any_but(own.0.into()) {
             self.wake_idle(own);
+        }
+    }
+}
+
+impl Seat<'_> {
+    #[inline]
+    fn run_broadcasts(&self, posted: Posted) {
+        while let Some(notice) =
+            self.scheduler.bulletin.read(&self.desk.tally.broadcasts_read, posted)
+        {
+            self.perform(Work::Broadcast(notice), Then::Return);
         }
     }
 }

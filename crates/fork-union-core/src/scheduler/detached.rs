@@ -13,35 +13,32 @@ use crossbeam_utils::CachePadded;
 
 use super::execute::Then;
 use super::find::Work;
-use super::seat::{Seat, current_frame};
+use super::seat::Seat;
 use super::{Order, Scheduler, Wait};
 use crate::state::desk::{Count, Tally};
-use crate::state::frame::{Frame, FrameId};
+use crate::state::frame::{FrameId, Lineage, Root};
 use crate::state::job::Origin;
-use crate::state::queue::{Kind, Kinds, Label};
+use crate::state::queue::{Kinds, Label};
 use crate::state::task::{Body, Task};
+use crate::state::ticket::Kind;
 use crate::state::wanted::Wanted;
 use crate::sys::sync::{
     AcqRel, Acquire, AtomicBool, AtomicU64, Relaxed, Release, SeqCst, fence, write_then_read,
 };
 use crate::sys::unwind::{self, Payload};
 
+#[derive(Default)]
 pub(super) struct Ledger {
     /// What every detached task descends from.
-    frame: Frame,
+    root: Root,
     submitted: CachePadded<AtomicU64>,
     paused: AtomicBool,
     closing: AtomicBool,
 }
 
 impl Ledger {
-    pub(super) fn new() -> Self {
-        Self {
-            frame: Frame::new(FrameId::NONE),
-            submitted: CachePadded::default(),
-            paused: AtomicBool::new(false),
-            closing: AtomicBool::new(false),
-        }
+    fn frame(&self) -> FrameId {
+        self.root.lineage().id()
     }
 }
 
@@ -55,21 +52,20 @@ impl Scheduler {
 
     #[inline]
     pub(crate) fn detach(&self, kind: Kind, order: Order, body: impl Body + 'static) {
-        // SAFETY: it borrows nothing.
-        let task = unsafe { Task::new(body) };
-        self.enqueue(Label { frame: self.count_detached(1), kind, order }, task);
+        self.enqueue(self.count_detached(1), kind, order, Task::new(body));
     }
 
     #[inline]
-    pub(super) fn count_detached(&self, tasks: usize) -> FrameId {
+    pub(super) fn count_detached(&self, tasks: usize) -> Lineage<'_> {
         // Relaxed: the queue's lock orders this before the task's start.
         self.detached.submitted.fetch_add(tasks as u64, Relaxed);
-        self.detached.frame.id()
+        self.detached.root.lineage()
     }
 
-    /// Queues a task at this thread's seat, or else in the shared queue. It is already counted in the
-    /// label's frame, which the calling thread keeps alive.
-    pub(super) fn enqueue(&self, label: Label, task: Task) {
+    /// Queues a task at this thread's seat, or else in the shared queue. It is already counted in
+    /// the lineage's frame.
+    pub(super) fn enqueue(&self, lineage: Lineage<'_>, kind: Kind, order: Order, task: Task) {
+        let label = Label { frame: lineage.id(), kind, order };
         let fifo = Label { order: Order::Fifo, ..label };
         let opened_lane = self.with_seat(|seat| match seat {
             Some(seat) if self.settings.breadth_first => seat.desk.queue.lock().push(fifo, task),
@@ -79,8 +75,7 @@ impl Scheduler {
         // An open lane has been announced, and each thief announces what it leaves there.
         if opened_lane && self.runnable().contains(label.kind) {
             write_then_read();
-            // SAFETY: the calling thread keeps the frame alive.
-            unsafe { self.announce(label.frame, Origin::NONE) };
+            self.announce(lineage, Origin::NONE);
         }
     }
 
@@ -131,7 +126,7 @@ impl Scheduler {
     pub(super) fn detached_changed(&self) {
         fence(SeqCst);
         if (self.waiting.any() || self.guests.any()) && self.is_settled() {
-            self.finished(self.detached.frame.id());
+            self.finished(self.detached.frame());
         }
         if self.has_threads() && self.is_finished() {
             self.idle.iter().for_each(|seat| _ = self.wake_thread(seat));
@@ -143,8 +138,7 @@ impl Scheduler {
         let is_busy = |seat: &Seat<'_>| {
             seat.desk.tally.detached_started.get() != seat.desk.tally.detached_finished.get()
         };
-        // SAFETY: the current frame outlives the running code.
-        let descends = unsafe { current_frame().is_below(self.detached.frame.id()) };
+        let descends = Lineage::with_current(|lineage| lineage.is_below(self.detached.frame()));
         descends || Seat::with_held(|held| held.of(self).is_some_and(is_busy))
     }
 
@@ -154,7 +148,7 @@ impl Scheduler {
     }
 
     pub(crate) fn wait_for_tasks(&self, deadline: Option<Instant>) -> bool {
-        Wait { deadline, ..Wait::in_pool(self, self.detached.frame.id()) }
+        Wait { deadline, ..Wait::in_pool(self, self.detached.frame()) }
             .until(&|_| self.is_settled())
     }
 
@@ -167,7 +161,8 @@ impl Scheduler {
             queues.filter(|queue| queue.has(Kinds::BACKGROUND)).find_map(|queue| {
                 let mut lanes = queue.lock();
                 let (lane, position) = lanes.locate(name).filter(|_| !scheduler.is_paused())?;
-                Some(Work::Task(lanes.label(lane), seat.start(&mut lanes, lane, position)))
+                let (ticket, task) = seat.start(&mut lanes, lane, position);
+                Some(Work::Task(ticket, task))
             })
         };
         Seat::with_held(|held| {
@@ -175,13 +170,6 @@ impl Scheduler {
                 seat.perform(work, Then::Return);
             }
         });
-    }
-
-    /// Runs a detached task's `body` under a frame of its own, which others can wait for.
-    pub(crate) fn in_child_frame<R>(frame: &Frame, body: impl FnOnce() -> R) -> R {
-        frame.attach(current_frame());
-        // SAFETY: the frame is borrowed for the call, and its parent outlives the running code.
-        unsafe { super::seat::in_frame(frame.id(), body) }
     }
 
     /// A decision to start a task reads it under the queue's lock, and sleepers after a fence.
@@ -202,8 +190,7 @@ impl Scheduler {
         self.queues().for_each(|queue| drop(queue.lock()));
         self.detached_changed();
         if !paused && self.has_work() {
-            // SAFETY: the frame is part of `self`.
-            unsafe { self.announce(self.detached.frame.id(), Origin::NONE) };
+            self.announce(self.detached.root.lineage(), Origin::NONE);
         }
     }
 
@@ -220,7 +207,7 @@ impl Scheduler {
             let mut lanes = queue.lock();
             while let Some(lane) = lanes.oldest(Kinds::DETACHED, Wanted::Anything) {
                 let count = lanes.len(lane);
-                let label = Label { frame: heir.count_detached(count), ..lanes.label(lane) };
+                let label = Label { frame: heir.count_detached(count).id(), ..lanes.label(lane) };
                 lanes.transfer(lane, count, &mut heir.shared.lock(), label);
                 // These never start here, so the order of the counts still holds.
                 self.detached.submitted.fetch_sub(count as u64, AcqRel);

@@ -1,11 +1,12 @@
 //! Getting a call onto a seat: one already held, a borrowed one, or another thread's.
 
-use super::seat::{Seat, current_frame};
+use super::seat::Seat;
 use super::{Order, Scheduler, Wait};
 use crate::state::group::Group;
 use crate::state::job::{Job, Origin};
-use crate::state::queue::{Kind, Kinds, Label};
+use crate::state::queue::Kinds;
 use crate::state::task::Task;
+use crate::state::ticket::Kind;
 use crate::sys::sync::write_then_read;
 use crate::sys::unwind;
 
@@ -80,12 +81,12 @@ impl Scheduler {
 
     #[cold]
     fn hand_over(&self, call: Call<'_>) {
-        let group = Group::new(current_frame());
+        let group = Group::new();
         let run = |_| Seat::with_current(|seat| call(seat.expect("tasks run on a seat")));
         group.add(1);
         // SAFETY: the wait below outlasts the task.
-        let task = unsafe { Task::new(run) };
-        self.enqueue(Label { frame: group.id(), kind: Kind::Call, order: Order::Fifo }, task);
+        let task = unsafe { Task::borrowing(run) };
+        self.enqueue(group.lineage(), Kind::Call, Order::Fifo, task);
         Wait::in_pool(self, group.id()).until(&|_| group.is_done());
         group.resume_panic();
     }
@@ -101,7 +102,7 @@ impl Seat<'_> {
     /// Has the seat's own thread run `call` on it, and nothing else, while this borrower waits.
     #[cold]
     pub(super) fn delegate(&self, call: Call<'_>) {
-        let job = Job::new(current_frame(), Origin::NONE, false, call);
+        let job = Job::new::<Seat<'_>>(Origin::NONE, false, call);
         let errand = job.erased();
         let earlier = self.errand.replace(Some(errand));
         // SAFETY: the wait below outlasts the job.

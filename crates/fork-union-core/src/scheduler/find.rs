@@ -6,10 +6,11 @@ use super::seat::Seat;
 use super::{Order, Scheduler};
 use crate::state::bulletin::Notice;
 use crate::state::desk::Desk;
-use crate::state::job::Origin;
-use crate::state::offers::{Claimed, Slot};
+use crate::state::job::{Claimed, Origin};
+use crate::state::offers::Slot;
 use crate::state::queue::{Kinds, Label, Lanes, Queue};
 use crate::state::task::Task;
+use crate::state::ticket::Ticket;
 use crate::state::wanted::{Miss, Wanted};
 use crate::sys::spin::Step;
 use crate::sys::sync::{SeqCst, fence, write_then_read};
@@ -22,11 +23,8 @@ const VICTIMS_PER_LOOK: usize = 8;
 pub(super) enum Work {
     Broadcast(Notice),
     Job(Claimed),
-    Task(Label, Task),
+    Task(Ticket, Task),
 }
-
-// SAFETY: a task's body is `Send`, and so is all the rest.
-unsafe impl Send for Work {}
 
 pub(super) type Found = Result<Work, Miss>;
 
@@ -61,7 +59,7 @@ pub(super) fn claim(slot: &Slot, wanted: Wanted) -> Found {
 impl Scheduler {
     #[inline]
     pub(super) fn has_broadcast_for(&self, desk: &Desk) -> bool {
-        desk.tally.broadcasts_read.get() != self.bulletin.posted()
+        self.bulletin.posted().exceeds(&desk.tally.broadcasts_read)
     }
 
     /// How many threads could find work right now, up to `enough`. A queue counts once, since each
@@ -152,22 +150,9 @@ impl<'pool> Seat<'pool> {
 
     #[inline]
     pub(super) fn take_broadcast(&self) -> Found {
-        if !self.scheduler.has_broadcast_for(self.desk) {
-            return Err(Miss::Nothing);
-        }
-        // SAFETY: there is one that this seat has not read.
-        Ok(unsafe { self.read_broadcast() })
-    }
-
-    /// # Safety
-    /// This thread has seen a broadcast posted that this seat has not read.
-    #[inline]
-    pub(super) unsafe fn read_broadcast(&self) -> Work {
-        let read = &self.desk.tally.broadcasts_read;
-        // SAFETY: it is posted, and only the seat's holder advances its count, one at a time.
-        let notice = unsafe { self.scheduler.bulletin.read(read.get()) };
-        read.advance();
-        Work::Broadcast(notice)
+        let bulletin = &self.scheduler.bulletin;
+        let notice = bulletin.read(&self.desk.tally.broadcasts_read, bulletin.posted());
+        notice.map(Work::Broadcast).ok_or(Miss::Nothing)
     }
 
     #[inline]
@@ -177,7 +162,7 @@ impl<'pool> Seat<'pool> {
             return Err(Miss::Nothing);
         }
         self.take_own_if(kinds, wanted, |_| true)
-            .map(|(label, task)| Work::Task(label, task))
+            .map(|(ticket, task)| Work::Task(ticket, task))
             .ok_or(Miss::Nothing)
     }
 
@@ -188,7 +173,7 @@ impl<'pool> Seat<'pool> {
         kinds: Kinds,
         wanted: Wanted,
         accept: impl FnOnce(Label) -> bool,
-    ) -> Option<(Label, Task)> {
+    ) -> Option<(Ticket, Task)> {
         if !self.desk.queue.has(kinds.and(self.scheduler.runnable())) {
             return None;
         }
@@ -196,13 +181,13 @@ impl<'pool> Seat<'pool> {
         let lane = lanes.newest(kinds.and(self.scheduler.runnable()), wanted)?;
         let label = Some(lanes.label(lane)).filter(|&label| accept(label))?;
         let position = if label.order == Order::Lifo { lanes.len(lane) - 1 } else { 0 };
-        Some((label, self.start(&mut lanes, lane, position)))
+        Some(self.start(&mut lanes, lane, position))
     }
 
     /// Takes a task to run it. Under its queue's lock, so that a pause finds it queued or counted.
     #[inline]
-    pub(super) fn start(&self, lanes: &mut Lanes, lane: usize, position: usize) -> Task {
-        if Kinds::DETACHED.contains(lanes.label(lane).kind) {
+    pub(super) fn start(&self, lanes: &mut Lanes, lane: usize, position: usize) -> (Ticket, Task) {
+        if lanes.label(lane).kind.is_detached() {
             self.desk.tally.detached_started.advance();
         }
         lanes.take(lane, position)
@@ -222,7 +207,7 @@ impl<'pool> Seat<'pool> {
         let mut lanes = queue.try_lock()?;
         let lane = lanes.oldest(kinds.and(scheduler.runnable()), wanted).ok_or(Miss::Nothing)?;
         let (label, len) = (lanes.label(lane), lanes.len(lane));
-        let task = self.start(&mut lanes, lane, 0);
+        let (ticket, task) = self.start(&mut lanes, lane, 0);
         let more = self.haul.get().min(len.div_ceil(2)) - 1;
         if let Some(own) = own.as_mut().filter(|_| more > 0) {
             lanes.transfer(lane, more, own, Label { order: Order::Fifo, ..label });
@@ -232,12 +217,11 @@ impl<'pool> Seat<'pool> {
         drop((own, lanes));
         if len > 1 {
             write_then_read();
-            // SAFETY: the task in hand keeps the frame alive.
-            unsafe { scheduler.announce(label.frame, Origin::NONE) };
+            scheduler.announce(ticket.lineage(), Origin::NONE);
         } else if leaves_other_lanes && scheduler.idle.any() {
             // Their own wake-ups may have been skipped for this thread's.
             scheduler.wake_idle(Origin::NONE);
         }
-        Ok(Work::Task(label, task))
+        Ok(Work::Task(ticket, task))
     }
 }

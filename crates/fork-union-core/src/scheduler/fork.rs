@@ -1,10 +1,11 @@
 //! The one way that work splits: run one half, offer the other, and take it back if nobody came.
 
 use super::attention::await_share;
-use super::seat::{Seat, current_frame};
+use super::seat::Seat;
 use super::{Scheduler, Wait};
 use crate::state::desk::Door;
-use crate::state::job::{Job, JobRef};
+use crate::state::frame::Lineage;
+use crate::state::job::{Claimed, Job, JobRef, Ran};
 use crate::state::offers::{MOST_OFFERS, Slot};
 use crate::sys::clock::Moment;
 use crate::sys::sync::write_then_read;
@@ -119,7 +120,7 @@ impl<'pool> Seat<'pool> {
         a: impl FnOnce(&Seat<'_>) -> A,
         b: impl FnOnce(&Seat<'_>) -> B + Send,
     ) -> (A, B) {
-        let job = Job::new::<Seat<'_>>(current_frame(), self.origin.get(), offer == Offer::Join, b);
+        let job = Job::new::<Seat<'_>>(self.origin.get(), offer == Offer::Join, b);
         // SAFETY: `settle` follows, since nothing in between unwinds.
         let posted = unsafe { self.post(job.erased(), offer) };
         let first = unwind::catch(|| a(self));
@@ -148,7 +149,7 @@ impl<'pool> Seat<'pool> {
                 write_then_read();
                 // An idle thread looks in its inbox before it takes other work or sleeps.
                 if scheduler.idle.contains(seat.into()) || !door.is_free() {
-                    self.announce(job);
+                    self.announce();
                 }
                 return Posted::Inbox(door, (!door.is_ignored()).then(Moment::now));
             }
@@ -156,15 +157,20 @@ impl<'pool> Seat<'pool> {
         // SAFETY: by the contract.
         let Some(slot) = (unsafe { self.desk.offers.push(job) }) else { return Posted::Nowhere };
         write_then_read();
-        self.announce(job);
+        self.announce();
         Posted::Ring(slot)
     }
 
-    /// The job is on this thread's stack.
     #[inline]
-    fn announce(&self, job: JobRef) {
-        // SAFETY: the job is alive, and so is its frame.
-        unsafe { self.scheduler.announce(job.frame(), self.origin.get()) };
+    fn announce(&self) {
+        Lineage::with_current(|lineage| self.scheduler.announce(lineage, self.origin.get()));
+    }
+
+    /// The thief's side of a fork or an errand.
+    #[inline]
+    pub(super) fn run_claimed(&self, claimed: Claimed) -> Ran {
+        // SAFETY: every job is made for a `Seat`, here or in `delegate`.
+        self.with_origin(claimed.origin(), || unsafe { claimed.run(self) })
     }
 
     /// Runs the job, or waits for the thread that took it.

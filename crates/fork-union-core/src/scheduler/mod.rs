@@ -15,6 +15,7 @@ mod seat;
 mod wait;
 mod wake;
 mod worker;
+mod yielding;
 
 use std::any::Any;
 use std::fmt;
@@ -24,8 +25,8 @@ use std::time::Duration;
 use crossbeam_utils::CachePadded;
 
 pub use crate::state::queue::Order;
-pub use execute::Search;
 pub use scope::Scope;
+pub use yielding::Search;
 
 pub(crate) use fork::{Offer, in_turn};
 pub(crate) use seat::Seat;
@@ -105,7 +106,7 @@ impl Scheduler {
             waking: CachePadded::default(),
             shared: Queue::default(),
             bulletin: Bulletin::new(seats),
-            detached: detached::Ledger::new(),
+            detached: detached::Ledger::default(),
         };
         // No work may run on a seat before its start hook has, nor ever on the builder's.
         let reserved = match scheduler.settings {

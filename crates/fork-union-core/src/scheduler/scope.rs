@@ -5,13 +5,12 @@ use std::marker::PhantomData;
 use std::ptr::NonNull;
 use std::sync::Arc;
 
-use super::seat::current_frame;
 use super::{Order, Scheduler, Wait};
 use crate::state::bulletin::Terms;
-use crate::state::frame::FrameId;
+use crate::state::frame::{FrameId, Lineage};
 use crate::state::group::Group;
-use crate::state::queue::{Kind, Label};
 use crate::state::task::Task;
+use crate::state::ticket::Kind;
 use crate::sys::unwind;
 
 /// Starts tasks that may borrow anything that lives for `'scope`.
@@ -45,7 +44,7 @@ impl Scheduler {
     ///
     /// All of them run even if something panics. The first panic comes out afterwards.
     pub fn in_place_scope<'scope, R>(&self, body: impl FnOnce(&Scope<'scope>) -> R) -> R {
-        let group = Group::new(current_frame());
+        let group = Group::new();
         let scope = Scope { group, scheduler: self.into(), lifetime: PhantomData };
         let outcome = unwind::catch(|| body(&scope));
         Wait::in_pool(self, scope.id()).until(&|_| scope.group.is_done());
@@ -78,9 +77,9 @@ impl<'scope> Scope<'scope> {
         // SAFETY: the lane's frame is this scope, which waits for the task.
         let run = move |lane: FrameId| task(unsafe { Self::from_id(lane) });
         // SAFETY: the task is counted below, so the scope waits for it, and `'scope` outlives that.
-        let task = unsafe { Task::new(run) };
+        let task = unsafe { Task::borrowing(run) };
         self.group.add(1);
-        self.scheduler().enqueue(Label { frame: self.id(), kind: Kind::Scoped, order }, task);
+        self.scheduler().enqueue(self.lineage(), Kind::Scoped, order, task);
     }
 
     /// Queues `task` once for each of the pool's own threads, which passes it its index.
@@ -102,6 +101,11 @@ impl<'scope> Scope<'scope> {
     pub fn scheduler(&self) -> &Scheduler {
         // SAFETY: a scope exists only inside a call that borrows its scheduler.
         unsafe { self.scheduler.as_ref() }
+    }
+
+    #[inline]
+    fn lineage(&self) -> Lineage<'_> {
+        self.group.lineage().through(self.id())
     }
 
     /// The group's id, through a pointer to the whole scope.

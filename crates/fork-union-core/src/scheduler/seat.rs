@@ -5,7 +5,6 @@ use std::{iter, ptr};
 
 use super::Scheduler;
 use crate::state::desk::Desk;
-use crate::state::frame::FrameId;
 use crate::state::job::{JobRef, Origin};
 use crate::sys::process;
 use crate::sys::sync::per_thread;
@@ -37,14 +36,12 @@ struct Local {
     current: Cell<*const Seat<'static>>,
     /// The seat taken last, which heads a list of all that the thread holds.
     latest: Cell<*const Seat<'static>>,
-    frame: Cell<FrameId>,
 }
 
 per_thread! {
     static LOCAL: Local = Local {
         current: Cell::new(ptr::null()),
         latest: Cell::new(ptr::null()),
-        frame: Cell::new(FrameId::NONE),
     };
 }
 
@@ -73,22 +70,6 @@ impl<T: Copy, F: Fn(&Local) -> &Cell<T>> Drop for Replaced<T, F> {
     fn drop(&mut self) {
         LOCAL.with(|local| self.0(local).set(self.1));
     }
-}
-
-/// What the running work descends from. It stays alive until that work returns.
-#[inline(always)]
-pub(super) fn current_frame() -> FrameId {
-    LOCAL.with(|local| local.frame.get())
-}
-
-/// Runs `body` as a descendant of `frame`.
-///
-/// # Safety
-/// The frame and its ancestors stay alive during the call.
-#[inline(always)]
-pub(super) unsafe fn in_frame<R>(frame: FrameId, body: impl FnOnce() -> R) -> R {
-    let _frame = Replaced::new(|local| &local.frame, frame);
-    body()
 }
 
 impl<'pool> Seat<'pool> {
@@ -135,6 +116,15 @@ impl<'pool> Seat<'pool> {
     pub(super) fn work_on<R>(&self, body: impl FnOnce() -> R) -> R {
         let _current = Replaced::new(|local| &local.current, self.erased());
         body()
+    }
+
+    /// Runs `body`, which does not unwind, as part of the call that borrowed `origin`.
+    #[inline(always)]
+    pub(super) fn with_origin<R>(&self, origin: Origin, body: impl FnOnce() -> R) -> R {
+        let outer = self.origin.replace(origin);
+        let result = body();
+        self.origin.set(outer);
+        result
     }
 
     #[inline(always)]

@@ -10,7 +10,7 @@
 
 use super::Scheduler;
 use crate::state::desk::Desk;
-use crate::state::frame::FrameId;
+use crate::state::frame::{FrameId, Lineage};
 use crate::state::job::Origin;
 use crate::sys::sync::{SeqCst, fence};
 use crate::sys::unwind;
@@ -18,15 +18,11 @@ use crate::sys::unwind;
 const FAN_OUT: usize = 2;
 
 impl Scheduler {
-    /// Follows the `SeqCst` write that offers work descending from `frame`.
-    ///
-    /// # Safety
-    /// The frame stays alive during the call.
+    /// Follows the `SeqCst` write that offers work of this lineage.
     #[inline]
-    pub(super) unsafe fn announce(&self, frame: FrameId, origin: Origin) {
+    pub(super) fn announce(&self, lineage: Lineage<'_>, origin: Origin) {
         if self.waiting.any() {
-            // SAFETY: by the contract.
-            self.wake_holders(&|awaited| unsafe { frame.is_below(awaited) });
+            self.wake_holders(&|awaited| lineage.is_below(awaited));
         }
         // The origin is lent until this work is done, so its thread is of no use.
         if self.idle.any_but(origin.0.into()) {

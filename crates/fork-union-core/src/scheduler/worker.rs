@@ -11,7 +11,7 @@ use crate::state::job::Origin;
 use crate::state::wanted::{Miss, Wanted};
 use crate::sys::clock::Moment;
 use crate::sys::spin::{Spin, Step};
-use crate::sys::sync::{SeqCst, fence, thread};
+use crate::sys::sync::{SeqCst, fence, thread, write_then_read};
 use crate::sys::unwind;
 
 impl Scheduler {
@@ -80,8 +80,8 @@ impl Seat<'_> {
                 self.execute(work, Then::Vacate);
                 attention.after_job(&self.desk.door, began, had_share);
             }
-            Ok(Work::Task(label, task)) => {
-                if self.run_tasks(label, task, Then::Vacate) {
+            Ok(Work::Task(ticket, task)) => {
+                if self.run_tasks(ticket, task, Then::Vacate) {
                     attention.after_trickle();
                 }
                 return Step::Look;
@@ -140,10 +140,9 @@ impl Seat<'_> {
     /// The borrower is away, so the seat is this thread's until the errand is done.
     fn run_errand(&self) {
         if let Ok(claimed) = self.desk.door.errand.claim(Wanted::Anything) {
-            let job = claimed.into_job();
-            // SAFETY: this thread has claimed the job.
-            unsafe { self.run_job(job, Then::Return) };
-            self.scheduler.finished(job.frame());
+            let errand = self.run_claimed(claimed).report();
+            write_then_read();
+            self.scheduler.finished(errand);
         }
     }
 }

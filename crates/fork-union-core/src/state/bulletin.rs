@@ -12,15 +12,18 @@
 //! for sleepers follows.
 
 use std::collections::VecDeque;
+use std::mem::transmute;
 use std::sync::Arc;
 
 use crossbeam_utils::CachePadded;
 
+use super::desk::Count;
 use super::frame::FrameId;
-use super::queue::Kind;
+use super::ticket::{Kind, Ticket};
 use crate::sys::sync::{
     Acquire, AtomicBool, AtomicU64, Mutex, Relaxed, Release, SeqCst, UnsafeCell,
 };
+use crate::sys::unwind::Payload;
 
 /// Few enough that no counter is contended, and enough that the broadcaster reads few of them.
 const SEATS_PER_COUNTER: usize = 16;
@@ -29,7 +32,7 @@ const SEATS_PER_COUNTER: usize = 16;
 const SEATS_ON_FRONT: usize = 2;
 
 /// What every seat runs. It takes the seat's index.
-pub(crate) type Body = dyn Fn(usize) + Send + Sync;
+type Body = dyn Fn(usize) + Send + Sync;
 
 /// Who waits for a broadcast, and who may run it.
 #[derive(Clone, Copy)]
@@ -45,25 +48,58 @@ pub(crate) struct Terms {
 }
 
 /// One seat's part of a broadcast.
-pub(crate) enum Notice {
-    /// The body is alive until the seat has called [`Bulletin::arrive`].
-    Express(Terms, Borrowed),
-    Backlog(Terms, Arc<Body>),
+pub(crate) struct Notice {
+    pub(crate) terms: Terms,
+    /// An express notice's is never finished: the seat's arrival takes the place of that.
+    ticket: Ticket,
+    body: Carried,
+}
+
+enum Carried {
+    Express(Borrowed),
+    Backlog(Arc<Body>),
+}
+
+/// How to report that a seat's part has run.
+#[must_use]
+pub(crate) enum Receipt {
+    /// With [`Bulletin::arrive`].
+    Express(Terms),
+    Backlog(Ticket),
 }
 
 impl Notice {
+    /// Runs the part. Like [`Ticket::run`], it returns a panic that no group takes.
     #[inline]
-    pub(crate) fn terms(&self) -> Terms {
-        let (Self::Express(terms, _) | Self::Backlog(terms, _)) = self;
-        *terms
+    pub(crate) fn run(self, seat: usize) -> (Option<Payload>, Receipt) {
+        let Self { terms, ticket, body } = self;
+        match body {
+            Carried::Express(body) => {
+                // SAFETY: the broadcaster keeps the body alive until this seat has used its receipt.
+                (ticket.run(|| unsafe { &*body.0 }(seat)), Receipt::Express(terms))
+            }
+            // The closure owns the body, so what that borrows is let go of before the ticket is finished.
+            Carried::Backlog(body) => (ticket.run(move || body(seat)), Receipt::Backlog(ticket)),
+        }
     }
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Borrowed(pub(crate) *const (dyn Fn(usize) + Sync));
+struct Borrowed(*const (dyn Fn(usize) + Sync));
 
 // SAFETY: it stands for a reference to something `Sync`.
 unsafe impl Send for Borrowed {}
+
+/// A number of broadcasts that this thread has seen posted.
+#[derive(Clone, Copy)]
+pub(crate) struct Posted(u64);
+
+impl Posted {
+    #[inline]
+    pub(crate) fn exceeds(self, read: &Count) -> bool {
+        read.get() < self.0
+    }
+}
 
 struct Entry {
     number: u64,
@@ -111,18 +147,26 @@ impl Bulletin {
         Self { front: front.into(), back: Default::default(), arrivals, seats }
     }
 
-    /// How many broadcasts there have been.
     #[inline]
-    pub(crate) fn posted(&self) -> u64 {
-        self.front.posted.load(SeqCst)
+    pub(crate) fn posted(&self) -> Posted {
+        Posted(self.front.posted.load(SeqCst))
     }
 
-    /// Posts a broadcast if the express place is free, and returns its number and its round.
+    /// Posts a broadcast if the express place is free, and returns the new count and its round.
     ///
     /// # Safety
-    /// `body` stays alive until [`express_is_done`](Self::express_is_done) for that round.
+    /// `body` and the group in `terms` stay alive until that round [is done](Self::express_is_done)
+    /// and the waiter's own part has run.
     #[inline]
-    pub(crate) unsafe fn post_express(&self, terms: Terms, body: Borrowed) -> Option<(u64, u64)> {
+    pub(crate) unsafe fn post_express(
+        &self,
+        terms: Terms,
+        body: &(dyn Fn(usize) + Sync),
+    ) -> Option<(Posted, u64)> {
+        // SAFETY: only the lifetime changes, and the contract covers every use.
+        let body = Borrowed(unsafe {
+            transmute::<&(dyn Fn(usize) + Sync), *const (dyn Fn(usize) + Sync)>(body)
+        });
         let (back, in_use) = &*self.back;
         let mut back = back.lock();
         // Pairs with `free_express`.
@@ -141,35 +185,43 @@ impl Bulletin {
             arrived.store(arrived.load(Relaxed) + 1, Relaxed);
         }
         self.front.posted.store(number + 1, SeqCst);
-        Some((number, back.express_rounds))
+        Some((Posted(number + 1), back.express_rounds))
     }
 
-    pub(crate) fn post(&self, terms: Terms, body: Arc<Body>) {
+    /// # Safety
+    /// The frame in `terms` counts one task for each seat, and what `body` borrows outlives them.
+    pub(crate) unsafe fn post(&self, terms: Terms, body: Arc<dyn Fn(usize) + Send + Sync + '_>) {
+        // SAFETY: only the lifetime changes, and each seat drops its share before it is counted out.
+        let body = unsafe { transmute::<Arc<dyn Fn(usize) + Send + Sync + '_>, Arc<Body>>(body) };
         let mut back = self.back.0.lock();
         let number = self.front.posted.load(Relaxed); // The lock orders posters.
         back.backlog.push_back(Entry { number, terms, body, unread_by: self.seats });
         self.front.posted.store(number + 1, SeqCst);
     }
 
-    /// # Safety
-    /// Each seat reads each number once, in order, after `posted` has passed it.
+    /// A seat's next part among `posted`. `read` is that seat's count, and the caller holds the seat.
     #[inline]
-    pub(crate) unsafe fn read(&self, number: u64) -> Notice {
-        // Relaxed: if this broadcast is express, its number stays until this seat arrives.
-        if self.front.express_number.load(Relaxed) != number {
-            return self.read_backlog(number);
-        }
-        // SAFETY: nobody writes the place before this seat arrives.
-        let express = self.front.express.with(|place| unsafe { *place });
-        let (terms, body) = express.expect("the notice is written before its number");
-        Notice::Express(terms, body)
+    pub(crate) fn read(&self, read: &Count, posted: Posted) -> Option<Notice> {
+        let number = posted.exceeds(read).then(|| read.get())?;
+        // Relaxed: if this broadcast is express, its number stays until this seat has run it.
+        let (terms, body) = if self.front.express_number.load(Relaxed) == number {
+            // SAFETY: nobody writes the place before then.
+            let express = self.front.express.with(|place| unsafe { *place });
+            let (terms, body) = express.expect("the notice is written before its number");
+            (terms, Carried::Express(body))
+        } else {
+            self.read_backlog(number)
+        };
+        read.advance();
+        // SAFETY: the poster waits for one part a seat, and the count gives this seat's out once.
+        Some(Notice { terms, ticket: unsafe { Ticket::new(terms.frame, terms.kind) }, body })
     }
 
-    fn read_backlog(&self, number: u64) -> Notice {
+    fn read_backlog(&self, number: u64) -> (Terms, Carried) {
         let backlog = &mut self.back.0.lock().backlog;
         let index = backlog.partition_point(|entry| entry.number < number);
         let entry = &mut backlog[index];
-        let notice = Notice::Backlog(entry.terms, Arc::clone(&entry.body));
+        let notice = (entry.terms, Carried::Backlog(Arc::clone(&entry.body)));
         entry.unread_by -= 1;
         if entry.unread_by == 0 {
             // Seats read in order, so all earlier entries are gone.

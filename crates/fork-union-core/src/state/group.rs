@@ -1,6 +1,6 @@
 //! A count of unfinished tasks that one thread waits for, and the first of their panics.
 
-use super::frame::{Frame, FrameId};
+use super::frame::{Frame, FrameId, Lineage};
 use crate::sys::sync::{Acquire, AtomicBool, AtomicUsize, Mutex, Relaxed, SeqCst};
 use crate::sys::unwind::{self, Payload};
 
@@ -14,10 +14,11 @@ pub(crate) struct Group {
 }
 
 impl Group {
+    /// The running work must keep the group on its stack, and wait for it.
     #[inline]
-    pub(crate) fn new(parent: FrameId) -> Self {
+    pub(crate) fn new() -> Self {
         Self {
-            frame: Frame::new(parent),
+            frame: Frame::below_current(),
             pending: AtomicUsize::new(0),
             panic: Mutex::default(),
             panicked: Default::default(),
@@ -27,6 +28,12 @@ impl Group {
     #[inline]
     pub(crate) fn id(&self) -> FrameId {
         FrameId(std::ptr::from_ref(self).cast())
+    }
+
+    #[inline]
+    pub(crate) fn lineage(&self) -> Lineage<'_> {
+        // SAFETY: the group is borrowed, and the work that made it is still waiting for it.
+        unsafe { Lineage::new(self.id()) }
     }
 
     #[inline]
@@ -45,7 +52,7 @@ impl Group {
     /// # Safety
     /// `group` is the id of a group that counts these tasks.
     #[inline]
-    pub(crate) unsafe fn finish(group: FrameId, tasks: usize) -> bool {
+    pub(super) unsafe fn finish(group: FrameId, tasks: usize) -> bool {
         // SAFETY: the group waits for these tasks. Only the count stays borrowed while it is freed.
         let pending = unsafe { &(*group.0.cast::<Self>()).pending };
         // Releases the tasks' effects to `is_done`. SeqCst, as the check for a sleeping waiter follows.
@@ -55,7 +62,7 @@ impl Group {
     /// # Safety
     /// `group` is the id of a group that is still waiting for the caller.
     #[cold]
-    pub(crate) unsafe fn record_panic(group: FrameId, payload: Payload) {
+    pub(super) unsafe fn record_panic(group: FrameId, payload: Payload) {
         // SAFETY: by the contract.
         let group = unsafe { &*group.0.cast::<Self>() };
         // Relaxed: the waiter reads it after the task that set it is known to have finished.

@@ -3,7 +3,7 @@
 use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 
-use super::frame::{Frame, FrameId};
+use super::frame::{Frame, FrameId, Lineage};
 use super::wanted::{FirstSeen, Wanted};
 use crate::sys::sync::{Acquire, AtomicBool, SeqCst, UnsafeCell};
 use crate::sys::unwind::{self, Payload};
@@ -51,13 +51,14 @@ pub(crate) struct JobRef(pub(crate) NonNull<Header>);
 unsafe impl Send for JobRef {}
 
 impl<F: Send, R: Send> Job<F, R> {
+    /// The running work must keep the job on its stack, and see that it runs.
     #[inline(always)]
-    pub(crate) fn new<A>(parent: FrameId, origin: Origin, rescuable: bool, body: F) -> Self
+    pub(crate) fn new<A>(origin: Origin, rescuable: bool, body: F) -> Self
     where
         F: FnOnce(&A) -> R,
     {
         let header = Header {
-            frame: Frame::new(parent),
+            frame: Frame::below_current(),
             run: Self::run::<A>,
             done: AtomicBool::new(false),
             rescuable,
@@ -110,12 +111,6 @@ impl JobRef {
         unsafe { self.0.as_ref() }
     }
 
-    #[inline]
-    pub(crate) unsafe fn origin(self) -> Origin {
-        // SAFETY: the job is alive.
-        unsafe { self.header() }.origin
-    }
-
     /// Runs the closure and keeps its result or panic.
     ///
     /// # Safety
@@ -128,35 +123,67 @@ impl JobRef {
         unsafe { run(self, std::ptr::from_ref(argument).cast()) }
     }
 
-    /// Tells the owner that the job has run. It may be freed at once.
-    #[inline]
-    pub(crate) unsafe fn mark_done(self) {
-        // SAFETY: the job is alive. Only the flag stays borrowed while the owner frees it.
-        let done = unsafe { &(*self.0.as_ptr()).done };
-        // Releases the outcome to `is_done`. SeqCst, as the check for a sleeping owner follows.
-        done.store(true, SeqCst);
-    }
-
     #[inline]
     pub(crate) unsafe fn is_done(self) -> bool {
         // SAFETY: the job is alive.
-        unsafe { self.header() }.done.load(Acquire) // Pairs with `mark_done`.
+        unsafe { self.header() }.done.load(Acquire) // Pairs with `Ran::report`.
     }
 
     /// # Safety
     /// Also, the caller has pinned the job, so nobody else is in this method.
-    pub(crate) unsafe fn is_wanted(self, wanted: Wanted) -> bool {
+    pub(super) unsafe fn is_wanted(self, wanted: Wanted) -> bool {
         // SAFETY: the job is alive.
         let header = unsafe { self.header() };
         match wanted {
             Wanted::Anything => true,
             // SAFETY: the job is alive, and so is its frame.
-            Wanted::Below(ancestor) => unsafe { self.frame().is_below(ancestor) },
+            Wanted::Below(ancestor) => unsafe { Lineage::new(self.frame()) }.is_below(ancestor),
             Wanted::Stuck if !header.rescuable => false,
             Wanted::Stuck => {
                 // SAFETY: the pin makes the access exclusive.
                 header.first_seen.with_mut(|seen| unsafe { &mut *seen }.was_long_ago())
             }
         }
+    }
+}
+
+/// A job that this thread has taken from a slot. Its owner waits until it is run and reported.
+#[must_use]
+pub(crate) struct Claimed(pub(super) JobRef);
+
+impl Claimed {
+    #[inline]
+    pub(crate) fn origin(&self) -> Origin {
+        // SAFETY: the job is not reported yet.
+        unsafe { self.0.header() }.origin
+    }
+
+    /// Runs the job under its own frame.
+    ///
+    /// # Safety
+    /// `A` is the type given to [`Job::new`].
+    #[inline]
+    pub(crate) unsafe fn run<A>(self, argument: &A) -> Ran {
+        // SAFETY: the job is not reported yet, and its owner's own frames are waiting for it.
+        let lineage = unsafe { Lineage::new(self.0.frame()) };
+        // SAFETY: by the contract, and a job is claimed only once.
+        lineage.enter(|| unsafe { self.0.run(argument) });
+        Ran(self.0)
+    }
+}
+
+/// A claimed job that has run.
+#[must_use]
+pub(crate) struct Ran(JobRef);
+
+impl Ran {
+    /// Tells the owner, which may free the job at once. Returns what the owner was waiting for.
+    #[inline]
+    pub(crate) fn report(self) -> FrameId {
+        // SAFETY: the job is not reported yet. Only the flag stays borrowed while the owner frees it.
+        let done = unsafe { &(*self.0.0.as_ptr()).done };
+        // Releases the outcome to `is_done`. SeqCst, as the check for a sleeping owner follows.
+        done.store(true, SeqCst);
+        self.0.frame()
     }
 }

@@ -10,4 +10,5 @@ pub(crate) mod offers;
 pub(crate) mod queue;
 pub(crate) mod sleepers;
 pub(crate) mod task;
+pub(crate) mod ticket;
 pub(crate) mod wanted;

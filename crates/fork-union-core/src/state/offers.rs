@@ -11,7 +11,7 @@
 
 use std::ptr::{self, NonNull};
 
-use super::job::{Header, JobRef};
+use super::job::{Claimed, Header, JobRef};
 use super::wanted::{Miss, Wanted};
 use crate::sys::sync::{Acquire, AtomicPtr, AtomicUsize, Relaxed, Release, SeqCst, thread};
 
@@ -20,16 +20,6 @@ const PINNED: usize = 1;
 
 #[derive(Default)]
 pub(crate) struct Slot(AtomicPtr<Header>);
-
-/// A job that this thread has taken from a slot, and must run and mark done.
-#[must_use]
-pub(crate) struct Claimed(JobRef);
-
-impl Claimed {
-    pub(crate) fn into_job(self) -> JobRef {
-        self.0
-    }
-}
 
 impl Slot {
     /// A hint, unless it follows a fence.

@@ -9,26 +9,14 @@ use std::ops::{Deref, DerefMut};
 
 use crossbeam_utils::CachePadded;
 
-use super::frame::FrameId;
+use super::frame::{FrameId, Lineage};
 use super::task::Task;
+use super::ticket::{Kind, Ticket};
 use super::wanted::{FirstSeen, Miss, Wanted};
 use crate::sys::sync::{Acquire, AtomicUsize, Mutex, MutexGuard, SeqCst};
 
 /// The most tasks that an empty or nearly empty lane keeps room for.
 const KEPT_CAPACITY: usize = 1024;
-
-/// Who is waiting for a task. The values are bits of [`Kinds`].
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Kind {
-    /// A scope. The lane's frame is a `Group`.
-    Scoped = 1,
-    /// A caller that found no seat. The lane's frame is a `Group`.
-    Call = 2,
-    /// Nobody, and later calls from outside queue behind it.
-    Spawned = 4,
-    /// Nobody, and all other work goes first.
-    Background = 8,
-}
 
 /// A set of [`Kind`]s.
 #[derive(Clone, Copy)]
@@ -62,7 +50,7 @@ pub enum Order {
     Fifo,
 }
 
-/// What the tasks of one lane have in common. Its frame is alive as long as one of them is unfinished.
+/// What the tasks of one lane have in common. Its frame is what its kind says, and counts each of them.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Label {
     pub(crate) frame: FrameId,
@@ -84,7 +72,7 @@ impl Lane {
         match wanted {
             Wanted::Anything => true,
             // SAFETY: the lock keeps the lane's tasks unfinished, and so their frame alive.
-            Wanted::Below(ancestor) => unsafe { self.label.frame.is_below(ancestor) },
+            Wanted::Below(ancestor) => unsafe { Lineage::new(self.label.frame) }.is_below(ancestor),
             Wanted::Stuck => {
                 if self.suspects == 0 {
                     (self.suspects, self.first_seen) = (self.tasks.len(), FirstSeen::NEVER);
@@ -228,12 +216,14 @@ impl Lanes {
     }
 
     #[inline]
-    pub(crate) fn take(&mut self, lane: usize, position: usize) -> Task {
-        let Lane { tasks, suspects, .. } = &mut self.lanes[lane];
+    pub(crate) fn take(&mut self, lane: usize, position: usize) -> (Ticket, Task) {
+        let Lane { label, tasks, suspects, .. } = &mut self.lanes[lane];
+        // SAFETY: the label's frame counts the task, which leaves the lane here.
+        let ticket = unsafe { Ticket::new(label.frame, label.kind) };
         *suspects -= usize::from(position < *suspects);
         let task = if position == 0 { tasks.pop_front() } else { tasks.remove(position) };
         self.tidy(lane);
-        task.expect("the position is inside the lane")
+        (ticket, task.expect("the position is inside the lane"))
     }
 
     /// Moves the oldest `count` tasks of a lane to another queue, where they keep their order.

@@ -49,10 +49,16 @@ pub(crate) struct Task {
 }
 
 impl Task {
+    #[inline]
+    pub(crate) fn new(body: impl Body + 'static) -> Self {
+        // SAFETY: it borrows nothing.
+        unsafe { Self::borrowing(body) }
+    }
+
     /// # Safety
     /// The task runs, if at all, while everything that `body` borrows is alive.
     #[inline]
-    pub(crate) unsafe fn new<B: Body>(body: B) -> Self {
+    pub(crate) unsafe fn borrowing<B: Body>(body: B) -> Self {
         if const { size_of::<B>() <= size_of::<Storage>() && align_of::<B>() <= align_of::<Storage>() }
         {
             // SAFETY: it fits.
@@ -64,7 +70,7 @@ impl Task {
     }
 
     /// # Safety
-    /// As for `new`, and `B` fits the size and alignment of [`Storage`].
+    /// As for `borrowing`, and `B` fits the size and alignment of [`Storage`].
     #[inline]
     unsafe fn inline<B: Body>(body: B) -> Self {
         let methods = &Methods {

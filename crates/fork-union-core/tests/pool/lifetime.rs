@@ -43,7 +43,9 @@ fn a_failed_start_returns_the_cause_and_leaves_no_thread() {
             let result = ThreadPool::builder().threads(3).build_with(|worker| {
                 match worker.index() == failing {
                     true => Err(io::Error::other("no room")),
-                    false => Ok(started.push(thread::spawn(|| worker.run()))),
+                    false => {
+                        thread::Builder::new().spawn(|| worker.run()).map(|new| started.push(new))
+                    }
                 }
             });
             assert_eq!(

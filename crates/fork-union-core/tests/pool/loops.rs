@@ -121,9 +121,7 @@ fn a_nested_loop_uses_idle_threads() {
 #[test]
 fn a_loop_never_waits_for_threads_that_do_not_come() {
     watchdog(|| {
-        let mut absent = Vec::new();
-        let pool =
-            ThreadPool::builder().threads(16).build_with(|worker| Ok(absent.push(worker))).unwrap();
+        let pool = ThreadPool::builder().threads(16).build_with(|_never_run| Ok(())).unwrap();
         assert_loops_work(&pool, 100);
         assert_eq!(pool.join(|| 1, || 2), (1, 2));
     });

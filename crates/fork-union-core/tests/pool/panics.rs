@@ -73,11 +73,13 @@ fn payloads_whose_destructors_panic_do_no_harm() {
         }
     }
     each_pool(|pool| {
-        let explode = || resume_unwind(Box::new(Bomb));
+        fn explode() {
+            resume_unwind(Box::new(Bomb))
+        }
         let first = catch_unwind(|| pool.broadcast(|_| explode())).unwrap_err();
         assert!(first.is::<Bomb>());
         assert_eq!(panic_message(|| drop(first)), "destructor");
-        pool.detach(move || explode());
+        pool.detach(explode);
         pool.wait();
         assert_loops_work(pool, 20);
     });
