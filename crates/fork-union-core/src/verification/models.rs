@@ -12,7 +12,9 @@ use loom::cell::UnsafeCell;
 use loom::sync::{Condvar, Mutex};
 use loom::thread;
 
-use crate::scheduler::Order;
+mod handoffs;
+
+use crate::scheduler::{Order, Scheduler, Search};
 use crate::{Builder, ThreadPool};
 
 fn model(preemptions: usize, program: fn()) {
@@ -30,7 +32,7 @@ fn builder(threads: usize) -> Builder {
     ThreadPool::builder().threads(threads).stack_size(STACK)
 }
 
-/// A pool whose shutdown is left out of the exploration, since one model covers it.
+/// A pool whose shutdown is left out of the exploration, since other models cover it.
 struct Pool(ThreadPool);
 
 impl std::ops::Deref for Pool {
@@ -50,6 +52,16 @@ impl Drop for Pool {
 /// Its threads start at any point of the program, so they meet it both awake and asleep.
 fn pool(threads: usize) -> Pool {
     Pool(builder(threads).build().unwrap())
+}
+
+/// Its threads have started and fallen asleep, in one way only, which leaves far fewer interleavings.
+fn asleep(threads: usize) -> Pool {
+    loom::stop_exploring();
+    let pool = pool(threads);
+    // Each yield lets another thread run until it parks.
+    (0..threads).for_each(|_| thread::yield_now());
+    loom::explore();
+    pool
 }
 
 fn beside(body: impl FnOnce() + Send + 'static) -> thread::JoinHandle<()> {
@@ -123,9 +135,9 @@ fn the_second_half_of_a_join_wakes_a_thread() {
 
 #[test]
 fn a_waiting_owner_wakes_to_help_its_thief() {
-    model(1, || {
+    model(2, || {
         let (pool, stolen, helped, data) =
-            (pool(2), Gate::default(), Gate::default(), Data::default());
+            (asleep(2), Gate::default(), Gate::default(), Data::default());
         let second = || {
             (
                 stolen.open(),
@@ -140,8 +152,8 @@ fn a_waiting_owner_wakes_to_help_its_thief() {
 
 #[test]
 fn a_waiting_owner_leaves_other_work_alone() {
-    model(1, || {
-        let (pool, stolen, holds_lock) = (pool(2), Gate::default(), AtomicBool::new(false));
+    model(2, || {
+        let (pool, stolen, holds_lock) = (asleep(2), Gate::default(), AtomicBool::new(false));
         let caller = thread::current().id();
         let other = || assert!(thread::current().id() != caller || !holds_lock.load(SeqCst));
         pool.scope(|scope| {
@@ -155,7 +167,7 @@ fn a_waiting_owner_leaves_other_work_alone() {
 #[test]
 fn wake_ups_fan_out() {
     model(1, || {
-        let (pool, gates) = (pool(3), [(); 3].map(|()| Gate::default()));
+        let (pool, gates) = (asleep(3), [(); 3].map(|()| Gate::default()));
         pool.for_n(3, |prong| {
             gates[prong.task_index].open();
             gates.iter().for_each(Gate::pass);
@@ -214,12 +226,45 @@ fn a_scope_outlasts_its_tasks() {
 
 #[test]
 fn a_thief_announces_the_tasks_it_leaves() {
-    model(1, || {
-        let (pool, gate) = (pool(2), Gate::default());
+    model(2, || {
+        let (pool, gate) = (asleep(2), Gate::default());
         pool.scheduler().in_place_scope(|scope| {
             scope.spawn(|_| gate.pass());
             scope.spawn(|_| gate.open());
         });
+    });
+}
+
+/// Two tasks that end only if two threads run them.
+fn dependent_tasks() -> (impl FnOnce() + Send, impl FnOnce() + Send) {
+    let gate = Arc::new(Gate::default());
+    let opener = Arc::clone(&gate);
+    (move || gate.pass(), move || opener.open())
+}
+
+#[test]
+fn a_thief_announces_the_lanes_it_leaves() {
+    model(1, || {
+        let (pool, (first, second)) = (asleep(2), dependent_tasks());
+        pool.scheduler().spawn(Order::Fifo, first);
+        pool.detach(second);
+        pool.wait();
+    });
+}
+
+#[test]
+fn a_thread_with_tasks_of_its_own_wakes_another() {
+    model(1, || {
+        let (pool, (first, second)) = (asleep(2), dependent_tasks());
+        let queue_behind_a_pause = |scheduler: &Scheduler| {
+            scheduler.set_paused(true);
+            scheduler.spawn(Order::Fifo, first);
+            scheduler.spawn(Order::Fifo, second);
+        };
+        pool.detach(|| _ = Scheduler::with_current(|current| current.map(queue_behind_a_pause)));
+        pool.wait();
+        pool.unpause();
+        pool.wait();
     });
 }
 
@@ -235,15 +280,15 @@ fn broadcasts_reach_every_seat() {
 
 #[test]
 fn a_broadcast_from_outside_wakes_every_thread() {
-    model(1, || {
-        let (pool, data) = (pool(2), [Data::default(), Data::default()]);
+    model(2, || {
+        let (pool, data) = (asleep(2), [Data::default(), Data::default()]);
         pool.scheduler().broadcast(|index| data[index].bump());
         assert_eq!(data.each_ref().map(Data::get), [1, 1]);
     });
 }
 
 #[test]
-fn a_broadcast_reaches_a_seat_that_is_lent_or_waiting() {
+fn a_broadcast_reaches_a_lent_seat() {
     model(2, || {
         let shared = Arc::new((pool(1), Data::default()));
         let other = Arc::clone(&shared);
@@ -252,8 +297,26 @@ fn a_broadcast_reaches_a_seat_that_is_lent_or_waiting() {
         borrower.join().unwrap();
         assert_eq!(shared.1.get(), 2);
     });
-    model(1, || {
-        let (pool, stolen, data) = (pool(2), Gate::default(), [Data::default(), Data::default()]);
+}
+
+#[test]
+fn a_seat_that_was_missed_before_still_gets_a_broadcast() {
+    model(2, || {
+        let pool = Arc::new(asleep(1));
+        let other = Arc::clone(&pool);
+        let broadcaster = pool.install(|| {
+            pool.scheduler().spawn(Order::Lifo, || {});
+            assert_eq!(pool.scheduler().run_one(Search::Own), Some(true));
+            beside(move || other.scheduler().broadcast(|_| {}))
+        });
+        broadcaster.join().unwrap();
+    });
+}
+
+#[test]
+fn a_broadcast_reaches_a_waiting_seat() {
+    model(2, || {
+        let (pool, stolen, data) = (asleep(2), Gate::default(), [Data::default(), Data::default()]);
         pool.join(|| stolen.pass(), || (stolen.open(), pool.broadcast(|index| data[index].bump())));
         assert_eq!(data.each_ref().map(Data::get), [1, 1]);
     });
@@ -270,14 +333,23 @@ fn a_borrower_sends_its_seats_thread_on_an_errand() {
 }
 
 #[test]
-fn shutdown_runs_every_task_and_ends_every_thread() {
-    model(1, || {
-        let (pool, data) = (builder(2).build().unwrap(), Arc::new(Data::default()));
+fn shutdown_runs_every_task() {
+    model(2, || {
+        let (pool, data) = (builder(1).build().unwrap(), Arc::new(Data::default()));
         let inner = Arc::clone(&data);
         pool.pause();
         pool.detach(move || inner.bump());
         drop(pool);
         assert_eq!(data.get(), 1);
+    });
+}
+
+#[test]
+fn the_last_task_ends_every_thread() {
+    model(1, || {
+        let mut pool = asleep(2);
+        pool.detach(|| {});
+        pool.0.stop_and_reset();
     });
 }
 
