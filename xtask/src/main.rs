@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 mod bench;
+mod check;
 mod workspace;
 
 /// Chores of the Fork Union workspace.
@@ -12,12 +13,36 @@ mod workspace;
 #[command(bin_name = "cargo xtask")]
 enum Task {
     /// Measure the pool and the facade beside Rayon and the serial loop
-    Bench(bench::Options),
+    Bench(Box<bench::Options>),
+    /// Run every check that a change must pass
+    Ci(check::ci::Options),
+    /// Check that unsound programs do not compile
+    CompileFail,
+    /// Type-check the libraries for other platforms
+    Cross(check::cross::Options),
+    /// Explore the scheduler's interleavings with loom
+    Loom(check::loom::Options),
+    /// Run the tests of unsafe code under Miri, over many seeds
+    Miri(check::miri::Options),
+    /// Break each ordering and wake-up in turn, and require that a loom model fails
+    Mutate(check::mutate::Options),
+    /// Run a seeded random mix of everything
+    Soak(check::soak::Options),
+    /// Run the libraries' tests and the soak under ThreadSanitizer
+    Tsan(check::tsan::Options),
 }
 
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Bench(options) => bench::run(&options),
+        Task::Ci(options) => check::ci::run(&options),
+        Task::CompileFail => check::ci::compile_fail(),
+        Task::Cross(options) => check::cross::run(&options),
+        Task::Loom(options) => check::loom::run(&options),
+        Task::Miri(options) => check::miri::run(&options),
+        Task::Mutate(options) => check::mutate::run(&options),
+        Task::Soak(options) => check::soak::run(&options),
+        Task::Tsan(options) => check::tsan::run(&options),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

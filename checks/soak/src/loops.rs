@@ -1,0 +1,64 @@
+//! Operations that fork and block: the core's loops, broadcasts and `join`.
+
+use std::ops::Range;
+
+use fastrand::Rng;
+use fork_union_core::Prong;
+
+use crate::site::{Site, Visits};
+
+pub(crate) fn core_loop(site: &Site, rng: &mut Rng) {
+    let (core, visits) = (site.core(rng), Visits::new(site.len));
+    let task = |Prong { task_index, thread_index }| {
+        core.on_seat(thread_index, || visits.record(task_index));
+        site.item(task_index);
+    };
+    let slice = |first: Prong, count| {
+        (first.task_index..).take(count).for_each(|task_index| task(Prong { task_index, ..first }));
+    };
+    let finished = site.outcome(|| match rng.u8(..3) {
+        0 => core.pool.for_n(site.len, task),
+        1 => core.pool.for_n_dynamic(site.len, task),
+        _ => core.pool.for_slices(site.len, slice),
+    });
+    finished.inspect(|()| visits.assert_complete());
+}
+
+pub(crate) fn broadcast(site: &Site, rng: &mut Rng) {
+    if rng.bool() {
+        let core = site.core(rng);
+        let visits = Visits::new(core.threads());
+        core.pool.broadcast(|index| {
+            core.on_seat(index, || visits.record(index));
+            site.work(index, core.threads());
+        });
+        visits.assert_complete();
+    } else {
+        let facade = &site.world.facade;
+        let tokens = facade.pool.broadcast(|context| {
+            facade.on_seat(context.index(), std::thread::yield_now);
+            site.work(context.index(), context.num_threads());
+            site.token(context.index())
+        });
+        assert!(tokens.iter().map(|token| token.value).eq(0..facade.threads()));
+    }
+}
+
+/// Both halves of a `join` run even if one panics, so every leaf does.
+pub(crate) fn joins(site: &Site, rng: &mut Rng) {
+    fn descend(site: &Site, visits: &Visits, leaves: Range<usize>) -> usize {
+        if leaves.len() <= 1 {
+            return leaves.inspect(|&leaf| visits.record(leaf)).map(|leaf| site.item(leaf)).count();
+        }
+        // Lopsided, so that the recursion gets deeper than a seat has room for offers.
+        let middle = leaves.start + leaves.len() * 3 / 4;
+        let half = |leaves| move || site.token(descend(site, visits, leaves));
+        let (left, right) =
+            fork_union_iter::join(half(leaves.start..middle), half(middle..leaves.end));
+        left.value + right.value
+    }
+    let visits = Visits::new(site.len);
+    let leaves = site.outcome(|| site.anywhere(rng, || descend(site, &visits, 0..site.len)));
+    assert!(leaves.is_none_or(|leaves| leaves == site.len));
+    visits.assert_complete();
+}

@@ -1,0 +1,7 @@
+//! `program.rs` on Rayon.
+
+mod program;
+
+fn main() {
+    program::run();
+}

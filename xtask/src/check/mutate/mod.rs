@@ -1,0 +1,147 @@
+//! `cargo xtask mutate`: shows that the loom models notice each fault in [`FAULTS`].
+//!
+//! A copy of the core gets every fault at once, each behind a switch, so one build serves them all.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use wait_timeout::ChildExt;
+use walkdir::WalkDir;
+
+mod faults;
+mod plant;
+
+use self::faults::{FAULTS, Fault};
+use super::{cargo, loom, output_of};
+use crate::workspace::root;
+
+const CORE: &str = "crates/fork-union-core";
+const MODELS: &str = "verification::models::";
+
+/// Many times what the slowest model takes.
+const PATIENCE: Duration = Duration::from_secs(300);
+
+#[derive(Args)]
+pub(crate) struct Options {
+    /// Try only the faults whose line in the report contains this
+    #[arg(default_value = "")]
+    filter: String,
+}
+
+pub(crate) fn run(Options { filter }: &Options) -> Result<()> {
+    let is_chosen = |(_, fault): &(usize, &Fault)| fault.to_string().contains(filter);
+    let chosen: Vec<_> = FAULTS.iter().enumerate().filter(is_chosen).collect();
+    ensure!(!chosen.is_empty(), "no fault matches `{filter}`");
+    let models = Models::build()?;
+    let mut sound = Vec::new();
+    let mut survivors = 0;
+    for &(number, fault) in &chosen {
+        match models.first_to_fail(number, fault.model)? {
+            Some(model) => {
+                if !sound.contains(&model) {
+                    ensure!(models.passes(model, None)?, "{model} fails without any fault");
+                    sound.push(model);
+                }
+                println!("caught    {fault}: {model}");
+            }
+            None => {
+                println!("SURVIVED  {fault}");
+                survivors += 1;
+            }
+        }
+    }
+    ensure!(survivors == 0, "no model notices {survivors} of {} faults", chosen.len());
+    println!("the models notice all {} faults", chosen.len());
+    Ok(())
+}
+
+/// The test program of the faulty copy.
+struct Models {
+    program: PathBuf,
+    names: Vec<String>,
+}
+
+impl Models {
+    fn build() -> Result<Self> {
+        let copy = root().join("target/mutants");
+        copy_core(&copy).context("cannot copy the core")?;
+        let mut build = cargo("test --package fork-union-core --lib --release --no-run");
+        build.arg("--message-format=json-render-diagnostics").current_dir(&copy);
+        let messages = output_of(loom::configure(&mut build))?;
+        let executable = |line| {
+            let message: serde_json::Value = serde_json::from_str(line).ok()?;
+            message["executable"].as_str().map(PathBuf::from)
+        };
+        let program = messages.lines().find_map(executable).context("Cargo named no executable")?;
+        let tests = output_of(Command::new(&program).arg("--list"))?;
+        let name = |line: &str| Some(line.strip_prefix(MODELS)?.strip_suffix(": test")?.to_owned());
+        Ok(Self { names: tests.lines().filter_map(name).collect(), program })
+    }
+
+    fn first_to_fail(&self, fault: usize, likeliest: &str) -> Result<Option<&str>> {
+        let mut names: Vec<_> = self.names.iter().collect();
+        names.sort_by_key(|name| !name.ends_with(likeliest));
+        for name in names {
+            if !self.passes(name, Some(fault))? {
+                return Ok(Some(name));
+            }
+        }
+        Ok(None)
+    }
+
+    fn passes(&self, model: &str, fault: Option<usize>) -> Result<bool> {
+        let mut test = Command::new(&self.program);
+        test.args(["--exact", &format!("{MODELS}{model}")]).env("RUST_BACKTRACE", "0");
+        test.envs(fault.map(|number| (plant::SWITCH, number.to_string())));
+        let mut test = test.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+        let status = test.wait_timeout(PATIENCE)?;
+        test.kill()?;
+        Ok(status.with_context(|| format!("{model} does not end"))?.success())
+    }
+}
+
+/// Makes a workspace of the core and its test helpers, with the faults planted.
+fn copy_core(copy: &Path) -> Result<()> {
+    let sources = root().join(CORE).join("src");
+    for package in [CORE, "crates/testkit"] {
+        for entry in WalkDir::new(root().join(package)) {
+            let path = entry?.into_path();
+            if path.is_file() {
+                let content = match path.strip_prefix(&sources) {
+                    Ok(file) => plant::faults_in(file, &fs::read_to_string(&path)?)?.into_bytes(),
+                    Err(_) => fs::read(&path)?,
+                };
+                write_if_changed(&copy.join(path.strip_prefix(root())?), &content)?;
+            }
+        }
+    }
+    let manifest = fs::read_to_string(root().join("Cargo.toml"))?;
+    let shared = manifest.find("[workspace.").context("the manifest has no shared settings")?;
+    let manifest =
+        format!("[workspace]\nresolver = \"3\"\nmembers = [\"{CORE}\"]\n{}", &manifest[shared..]);
+    write_if_changed(&copy.join("Cargo.toml"), manifest.as_bytes())?;
+    write_if_changed(&copy.join("Cargo.lock"), &fs::read(root().join("Cargo.lock"))?)
+}
+
+/// Spares Cargo a rebuild.
+fn write_if_changed(path: &Path, content: &[u8]) -> Result<()> {
+    if fs::read(path).ok().as_deref() != Some(content) {
+        path.parent().map(fs::create_dir_all).transpose()?;
+        fs::write(path, content)?;
+    }
+    Ok(())
+}
+
+#[test]
+fn every_fault_still_has_its_place_and_its_model() {
+    let source = |file: &str| fs::read_to_string(root().join(CORE).join("src").join(file)).unwrap();
+    let models = source("verification/models.rs") + &source("verification/models/handoffs.rs");
+    for fault in FAULTS {
+        plant::faults_in(Path::new(fault.file), &source(fault.file)).unwrap();
+        assert!(models.contains(&format!("fn {}()", fault.model)), "{fault}: no such model");
+    }
+}
