@@ -1,0 +1,68 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: true
+
+defaults:
+  run:
+    shell: bash
+
+env:
+  CARGO_TERM_COLOR: always
+
+jobs:
+  ci:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install stable --profile minimal --no-self-update -c clippy -c rustfmt
+      - run: rustup default stable
+      - run: bash .ci/run
+
+  evidence:
+    name: ${{ matrix.task }}
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - task: mutate
+            toolchain: stable
+          - task: tsan
+            toolchain: stable
+            extras: -c rust-src
+          - task: miri --seeds 4
+            toolchain: nightly
+            extras: -c miri -c rust-src
+          - task: cross
+            toolchain: stable
+            extras: >-
+              -t aarch64-unknown-linux-gnu -t aarch64-apple-darwin
+              -t x86_64-pc-windows-msvc -t wasm32-unknown-unknown
+    runs-on: ubuntu-latest
+    timeout-minutes: 120
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install ${{ matrix.toolchain }} --profile minimal --no-self-update ${{ matrix.extras }}
+      - run: cargo xtask ${{ matrix.task }}
+
+  rust-version:
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install 1.88 --profile minimal --no-self-update
+      - run: cargo +1.88 check --package fork-union-core --package fork-union-iter --all-features
