@@ -67,7 +67,7 @@ impl Scheduler {
     #[inline]
     pub fn divide<W: Divisible>(&self, len: usize, work: W) -> W::Output {
         self.enter(|seat| {
-            let plan = Plan::new(seat, W::GRAIN, len, work.piece_limits().0);
+            let plan = Plan::new(seat, W::GRAIN, len, work.piece_limits());
             conquer(seat, len, plan, work)
         })
     }

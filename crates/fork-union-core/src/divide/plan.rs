@@ -58,7 +58,12 @@ pub(super) struct Cut {
 
 impl Plan {
     #[inline]
-    pub(super) fn new(seat: &Seat<'_>, grain: Grain, len: usize, min: usize) -> Self {
+    pub(super) fn new(
+        seat: &Seat<'_>,
+        grain: Grain,
+        len: usize,
+        (min, max): (usize, usize),
+    ) -> Self {
         let threads = seat.scheduler.threads();
         let most_pieces = if min > 1 { len / min } else { len };
         let is_nested = grain == Grain::Adaptive && seat.has_spare_work();
@@ -67,6 +72,8 @@ impl Plan {
             _ if threads == 1 => (Rule::PerShare, 1),
             (Grain::Shares, _) => (Rule::PerShare, 1),
             (Grain::Fixed, None) => (Rule::PerShare, fixed_pieces(len, threads)),
+            // The limits leave no choice of size, so there is nothing to time.
+            (Grain::Adaptive, _) if max <= min => (Rule::PerShare, 1),
             (Grain::Adaptive, _) => (Rule::Bite, 1),
             (Grain::Unindexed, _) => (Rule::PerShare, UNINDEXED_PIECES),
         };

@@ -137,6 +137,16 @@ impl<T: Clone, C, F: Folder<T>> Folder<T> for Run<C, T, F> {
         Self { has_items: true, ..self }
     }
 
+    fn consume_iter<I: IntoIterator<Item = T>>(mut self, items: I) -> Self {
+        let mut items = items.into_iter();
+        if !self.has_items && !self.full() {
+            let Some(first) = items.next() else { return self };
+            self = self.consume(first);
+        }
+        let separated = items.flat_map(|item| [self.before.separator.clone(), item]);
+        Self { result: self.result.consume_iter(separated), ..self }
+    }
+
     fn complete(self) -> Self::Result {
         Run { before: self.before, result: self.result.complete(), has_items: self.has_items }
     }

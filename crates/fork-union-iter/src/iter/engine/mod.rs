@@ -9,6 +9,7 @@
 mod batch;
 mod bound;
 mod macros;
+mod poll;
 mod seed;
 mod sink;
 mod stage;

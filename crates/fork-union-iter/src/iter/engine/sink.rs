@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 
+use super::poll::{GROUP, is_group_due};
 use crate::iter::ParallelIterator;
 use crate::iter::plumbing::{Consumer, Folder, Reducer, UnindexedConsumer};
 
@@ -153,13 +154,6 @@ impl<T, S: Sink<T, State = State>, State> Folder<T> for SinkFolder<'_, S, State>
     }
 }
 
-/// How many items of a long piece pass between two looks at what other pieces have found.
-const POLL_GROUP: usize = 16;
-
-/// The items that a piece takes singly first, so that a group never adds much to its time.
-const POLLED_SINGLY: usize = 2 * POLL_GROUP;
-
-/// A look at shared memory costs as much as a cheap item, and keeps the loop from being unrolled.
 #[inline]
 fn feed_until_full<T, S: Sink<T>>(
     sink: &S,
@@ -168,8 +162,8 @@ fn feed_until_full<T, S: Sink<T>>(
 ) -> S::State {
     let mut singles = 0;
     while !sink.full(&state) {
-        if singles >= POLLED_SINGLY && items.size_hint().0 >= POLL_GROUP {
-            for _ in 0..POLL_GROUP {
+        if is_group_due(singles, &items) {
+            for _ in 0..GROUP {
                 let Some(item) = items.next() else { return state };
                 state = sink.push(state, item);
                 if sink.is_settled(&state) {

@@ -3,6 +3,7 @@
 use std::iter;
 
 use super::Seed;
+use super::poll::{GROUP, is_group_due};
 use crate::iter::plumbing::{Consumer, Folder, UnindexedConsumer};
 
 /// A step between a source and a terminal. All threads share the stage; each piece has a `State`.
@@ -10,10 +11,11 @@ pub(crate) trait Stage<In, State = ()>: Sync {
     type Out;
 
     /// Whether it may take many items and pass none on. The next folder then gets no chance to
-    /// notice a stop, so in a chain that can stop such a stage is fed one item at a time.
+    /// notice a stop, so in a chain that can stop such a stage is fed a few items at a time.
     const WITHHOLDS: bool = false;
 
-    /// Whether [`full`](Self::full) can be true. If so, `feed` must return once it is.
+    /// Whether [`full`](Self::full) can be true. If so, it is fed a few items at a time, and `feed`
+    /// must return once it has made itself full.
     const CAN_STOP: bool = false;
 
     /// Passes what becomes of `items` on to `next`.
@@ -95,6 +97,18 @@ pub(crate) struct StageFolder<'s, S, State, F> {
     pub(crate) next: F,
 }
 
+impl<S, State, F> StageFolder<'_, S, State, F> {
+    #[inline]
+    fn feed<In>(self, items: impl Iterator<Item = In>) -> Self
+    where
+        S: Stage<In, State>,
+        F: Folder<S::Out>,
+    {
+        let (state, next) = self.stage.feed(self.state, items, self.next);
+        Self { stage: self.stage, state, next }
+    }
+}
+
 impl<In, S, State, F> Folder<In> for StageFolder<'_, S, State, F>
 where
     S: Stage<In, State>,
@@ -106,22 +120,30 @@ where
 
     #[inline]
     fn consume(self, item: In) -> Self {
-        let (state, next) = self.stage.feed(self.state, iter::once(item), self.next);
-        Self { stage: self.stage, state, next }
+        self.feed(iter::once(item))
     }
 
     #[inline]
     fn consume_iter<I: IntoIterator<Item = In>>(mut self, items: I) -> Self {
         let mut items = items.into_iter();
-        if const { S::WITHHOLDS && F::CAN_STOP } {
-            while !self.full() {
+        if !const { S::CAN_STOP || (S::WITHHOLDS && F::CAN_STOP) } {
+            return self.feed(items);
+        }
+        let (mut singles, mut is_dry) = (0, false);
+        while !is_dry && !self.full() {
+            if is_group_due(singles, &items) {
+                self = self.feed((0..GROUP).map_while(|_| {
+                    let item = items.next();
+                    is_dry = item.is_none();
+                    item
+                }));
+            } else {
                 let Some(item) = items.next() else { break };
                 self = self.consume(item);
+                singles += 1;
             }
-            return self;
         }
-        let (state, next) = self.stage.feed(self.state, items, self.next);
-        Self { stage: self.stage, state, next }
+        self
     }
 
     fn complete(self) -> F::Result {
