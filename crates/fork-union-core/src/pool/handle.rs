@@ -7,10 +7,14 @@ use std::time::{Duration, Instant};
 use std::{fmt, vec};
 
 use crate::scheduler::{Scheduler, Wait};
-use crate::state::frame::{Frame, FrameId};
+use crate::state::frame::{Frame, FrameId, Lineage};
+use crate::state::overdue;
 use crate::state::task::Body;
+use crate::state::wanted::STUCK_AFTER;
 use crate::sys::process::Process;
-use crate::sys::sync::{Acquire, AtomicBool, Mutex, Release, thread};
+use crate::sys::sync::{
+    Acquire, AtomicBool, AtomicUsize, Mutex, Relaxed, Release, per_thread, thread,
+};
 use crate::sys::unwind::{self, Payload};
 
 /// What a task and its handle share. The lock decides the race between finishing and going to sleep.
@@ -19,6 +23,8 @@ struct Promise<T> {
     frame: Frame,
     /// Lets a waiter spin without the lock. Stored with Release after the outcome, loaded with Acquire.
     is_done: AtomicBool,
+    /// The thread that is running the task, or 0. Relaxed: a thread looks only for its own mark.
+    runner: AtomicUsize,
     state: Mutex<State<T>>,
 }
 
@@ -41,6 +47,7 @@ pub(super) struct Promised<T, F> {
 impl<T: Send, F: FnOnce() -> T + Send> Body for Promised<T, F> {
     fn run(self, _: FrameId) {
         let Self { promise, body } = self;
+        promise.runner.store(thread_mark(), Relaxed);
         let outcome = promise.frame.enter_as_child(|| unwind::catch(body));
         let mut state = promise.state.lock();
         state.outcome = Some(outcome);
@@ -81,6 +88,7 @@ impl<T> Task<T> {
         let promise = Arc::new(Promise {
             frame: Frame::default(),
             is_done: AtomicBool::new(false),
+            runner: AtomicUsize::new(0),
             state: Mutex::default(),
         });
         let (spin, process) = (scheduler.settings.spin, scheduler.process);
@@ -94,6 +102,9 @@ impl<T> Task<T> {
 
     /// Blocks until the task is done, and returns its result. Inside the pool, the waiting thread
     /// runs the task itself if nobody has started it.
+    ///
+    /// # Panics
+    /// With the task's panic. Also if the task cannot end before the calling code does.
     pub fn wait(self) -> T {
         self.wait_until(None);
         self.take()
@@ -114,6 +125,13 @@ impl<T> Task<T> {
             "a forked child cannot wait for a task of its parent's pool"
         );
         let target = self.promise.frame.id();
+        let (is_nested, is_inside) =
+            Lineage::with_current(|own| (own.id() != FrameId::NONE, own.is_below(target)));
+        assert!(
+            deadline.is_some()
+                || !(is_inside || self.promise.runner.load(Relaxed) == thread_mark()),
+            "this wait would deadlock: the task is itself waiting for the calling code to return"
+        );
         Scheduler::run_named(target);
         let is_done = |about_to_sleep: bool| {
             if about_to_sleep {
@@ -121,7 +139,14 @@ impl<T> Task<T> {
             }
             self.is_done()
         };
-        Wait { target, host: None, spin: self.spin, deadline }.until(&is_done)
+        let wait =
+            |deadline| Wait { target, host: None, spin: self.spin, deadline }.until(&is_done);
+        if !is_nested {
+            return wait(deadline);
+        }
+        let soon = Instant::now() + STUCK_AFTER;
+        wait(Some(deadline.map_or(soon, |deadline| deadline.min(soon))))
+            || overdue::listing(target, || wait(deadline))
     }
 
     fn wake_when_done(&self, waker: &Waker) {
@@ -136,6 +161,14 @@ impl<T> Task<T> {
         let outcome = self.promise.state.lock().outcome.take();
         unwind::resume(outcome.expect("the task's result was already taken by `.await`"))
     }
+}
+
+/// Tells live threads apart.
+fn thread_mark() -> usize {
+    per_thread! {
+        static MARK: u8 = 0;
+    }
+    MARK.with(|mark| std::ptr::from_ref(mark).addr())
 }
 
 /// The same waker each time, so that repeated waits register only one.

@@ -72,6 +72,8 @@ impl Seat<'_> {
     pub(super) fn run_tasks(&self, mut ticket: Ticket, mut task: Task, then: Then) -> bool {
         let (began, kind, frame) = (Moment::now(), ticket.kind(), ticket.lineage().id());
         let kinds = if kind == Kind::Background { Kinds::BACKGROUND } else { Kinds::FOREGROUND };
+        let was_in_background = self.in_background.get();
+        self.in_background.set(was_in_background || kind == Kind::Background);
         loop {
             let panic = self.with_origin(Origin::NONE, || ticket.run(|| task.run(frame)));
             self.account_for(kind, panic);
@@ -83,6 +85,7 @@ impl Seat<'_> {
             ticket.absorb(next.0);
             task = next.1;
         }
+        self.in_background.set(was_in_background);
         let count = ticket.tasks();
         let are_tiny = Moment::now().nanos_since(began) < TINY_TASK_NANOS * count as u64;
         self.haul.set(if are_tiny { (self.haul.get() * 2).min(MAX_HAUL) } else { 1 });

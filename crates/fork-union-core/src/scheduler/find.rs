@@ -144,7 +144,8 @@ impl<'pool> Seat<'pool> {
         let found = or_else(found, || steal_task(Kinds::FOREGROUND));
         let found = or_else(found, || self.take_own(Kinds::BACKGROUND, wanted));
         // A background task may be long, or wait for the one beneath it, so it is never a last resort.
-        let kinds = if matches!(wanted, Wanted::Stuck) { Kinds::NONE } else { Kinds::BACKGROUND };
+        let kinds =
+            if matches!(wanted, Wanted::Stuck { .. }) { Kinds::NONE } else { Kinds::BACKGROUND };
         or_else(found, || steal_task(kinds)).inspect_err(|_| self.next_victims())
     }
 
@@ -158,7 +159,7 @@ impl<'pool> Seat<'pool> {
     #[inline]
     pub(super) fn take_own(&self, kinds: Kinds, wanted: Wanted) -> Found {
         // The last resort is for the oldest task, which `steal` takes.
-        if matches!(wanted, Wanted::Stuck) {
+        if matches!(wanted, Wanted::Stuck { .. }) {
             return Err(Miss::Nothing);
         }
         self.take_own_if(kinds, wanted, |_| true)
@@ -201,7 +202,7 @@ impl<'pool> Seat<'pool> {
         }
         let takes_more = self.haul.get() > 1
             && !ptr::eq(queue, &self.desk.queue)
-            && !matches!(wanted, Wanted::Stuck);
+            && !matches!(wanted, Wanted::Stuck { .. });
         // Own lock first: nobody blocks on a lock while holding another.
         let mut own = takes_more.then(|| self.desk.queue.lock());
         let mut lanes = queue.try_lock()?;

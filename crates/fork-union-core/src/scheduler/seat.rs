@@ -22,6 +22,8 @@ pub(crate) struct Seat<'pool> {
     pub(super) origin: Cell<Origin>,
     /// How many calls of `join` that made an offer are on the stack.
     pub(super) join_depth: Cell<usize>,
+    /// Whether a background task is running on this seat, however far up the stack.
+    pub(super) in_background: Cell<bool>,
     /// How many tasks to take at the next theft.
     pub(super) haul: Cell<usize>,
     /// Where the next search for work starts.
@@ -84,6 +86,7 @@ impl<'pool> Seat<'pool> {
             errand: Cell::new(None),
             origin: Cell::new(if borrowed { Origin(index as u16) } else { Origin::NONE }),
             join_depth: Cell::new(0),
+            in_background: Cell::new(false),
             haul: Cell::new(1),
             victim: Cell::new(index),
             outer: Cell::new(ptr::null()),

@@ -12,6 +12,7 @@ use super::execute::Then;
 use super::find::{Work, first_found};
 use super::seat::{Held, Seat};
 use crate::state::frame::FrameId;
+use crate::state::overdue;
 use crate::state::wanted::{Miss, STUCK_AFTER, Wanted};
 use crate::sys::clock::Moment;
 use crate::sys::spin::{Spin, Step};
@@ -117,11 +118,19 @@ impl<'a> Wait<'a> {
         if self.host.is_none() {
             Scheduler::run_named(self.target);
         }
+        if held.any() {
+            overdue::needed_below(self.target).into_iter().for_each(Scheduler::run_named);
+        }
+        // A call may wait for a background task that is beneath it. Only pools that call into each
+        // other need that risk taken.
+        let is_in_other_pool = self.host.is_some_and(|host| held.of(host).is_none());
+        let calls = is_in_other_pool || !held.iter().any(|seat| seat.in_background.get());
         let is_full =
             |seat: &&Seat<'_>| !seat.scheduler.desks.iter().any(|desk| desk.door.is_free());
         while !is_done(false)
             && self.deadline.is_none()
-            && let Ok((seat, work)) = find(held.iter().filter(is_full), Wanted::Stuck, Step::Sleep)
+            && let Ok((seat, work)) =
+                find(held.iter().filter(is_full), Wanted::Stuck { calls }, Step::Sleep)
         {
             seat.perform(work, Then::Return);
         }

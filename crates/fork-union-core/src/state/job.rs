@@ -138,8 +138,8 @@ impl JobRef {
             Wanted::Anything => true,
             // SAFETY: the job is alive, and so is its frame.
             Wanted::Below(ancestor) => unsafe { Lineage::new(self.frame()) }.is_below(ancestor),
-            Wanted::Stuck if !header.rescuable => false,
-            Wanted::Stuck => {
+            Wanted::Stuck { .. } if !header.rescuable => false,
+            Wanted::Stuck { .. } => {
                 // SAFETY: the pin makes the access exclusive.
                 header.first_seen.with_mut(|seen| unsafe { &mut *seen }.was_long_ago())
             }

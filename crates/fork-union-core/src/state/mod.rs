@@ -7,6 +7,7 @@ pub(crate) mod frame;
 pub(crate) mod group;
 pub(crate) mod job;
 pub(crate) mod offers;
+pub(crate) mod overdue;
 pub(crate) mod queue;
 pub(crate) mod sleepers;
 pub(crate) mod task;

@@ -73,7 +73,8 @@ impl Lane {
             Wanted::Anything => true,
             // SAFETY: the lock keeps the lane's tasks unfinished, and so their frame alive.
             Wanted::Below(ancestor) => unsafe { Lineage::new(self.label.frame) }.is_below(ancestor),
-            Wanted::Stuck => {
+            Wanted::Stuck { calls: false } if self.label.kind == Kind::Call => false,
+            Wanted::Stuck { .. } => {
                 if self.suspects == 0 {
                     (self.suspects, self.first_seen) = (self.tasks.len(), FirstSeen::NEVER);
                 }

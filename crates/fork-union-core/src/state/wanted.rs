@@ -16,7 +16,10 @@ pub(crate) enum Wanted {
     /// A waiting thread runs what descends from the thing it waits for.
     Below(FrameId),
     /// As a last resort it runs a foreground task or half a `join` that such a search first saw long ago.
-    Stuck,
+    Stuck {
+        /// Whether handed-over calls count.
+        calls: bool,
+    },
 }
 
 /// Why a search came back empty.

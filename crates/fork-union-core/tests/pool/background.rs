@@ -299,3 +299,39 @@ fn a_pool_on_the_current_thread_loses_no_task() {
         assert_eq!(count.load(SeqCst), 20);
     }
 }
+
+#[test]
+fn a_task_runs_when_its_pool_is_waiting_for_the_one_that_waits_for_it() {
+    watchdog(|| {
+        let (pool, other) =
+            (fu::spawn(1), ThreadPool::builder().caller_takes_part(false).build().unwrap());
+        assert_eq!(pool.install(|| other.install(|| pool.submit(|| 7).wait())), 7);
+    });
+}
+
+#[test]
+fn a_call_that_waits_for_a_task_is_not_started_on_top_of_it() {
+    watchdog(|| {
+        let (pool, all_busy) = (Arc::new(fu::spawn(2)), Arc::new(Barrier::new(3)));
+        let (inner, barrier) = (pool.clone(), all_busy.clone());
+        let linger = || thread::sleep(Duration::from_millis(200));
+        let task = pool.submit(move || {
+            inner.join(|| _ = barrier.wait(), || (barrier.wait(), linger(), 7).2).1
+        });
+        all_busy.wait();
+        assert_eq!(pool.install(|| task.wait()), 7);
+        pool.wait();
+    });
+}
+
+#[test]
+fn a_task_that_waits_for_itself_panics() {
+    each_pool(|pool| {
+        let ((send_handle, handle), (report, reports)) =
+            (mpsc::channel::<Task<()>>(), mpsc::channel());
+        let task = pool
+            .submit(move || report.send(panic_message(|| handle.recv().unwrap().wait())).unwrap());
+        send_handle.send(task).unwrap();
+        assert!(reports.recv().unwrap().contains("deadlock"));
+    });
+}

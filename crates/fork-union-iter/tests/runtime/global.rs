@@ -104,13 +104,9 @@ mod linux {
         let page_size = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u64;
         let used = pages.split(' ').next().unwrap().parse::<u64>().unwrap() * page_size;
         let bytes = used + (stacks << 30) + (1 << 29);
+        let limit = libc::rlimit { rlim_cur: bytes, rlim_max: bytes };
         // SAFETY: the limit outlives the call.
-        assert_eq!(
-            unsafe {
-                libc::setrlimit(libc::RLIMIT_AS, &libc::rlimit { rlim_cur: bytes, rlim_max: bytes })
-            },
-            0
-        );
+        assert_eq!(unsafe { libc::setrlimit(libc::RLIMIT_AS, &limit) }, 0);
     }
 
     #[test]

@@ -1,0 +1,38 @@
+//! Background tasks that some work has long been waiting for.
+//!
+//! The waiter may hold no seat in the task's pool, while all who do are waiting for the waiter. The
+//! task is then part of what they wait for, which only this list can tell them.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::frame::{FrameId, Lineage};
+
+/// A task's name, and the lineage of the work that waits for it.
+type Entry = (FrameId, FrameId);
+
+fn list() -> MutexGuard<'static, Vec<Entry>> {
+    static LIST: Mutex<Vec<Entry>> = Mutex::new(Vec::new());
+    LIST.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Lists `task` as needed by the running work, during `wait`.
+pub(crate) fn listing<R>(task: FrameId, wait: impl FnOnce() -> R) -> R {
+    struct Listed(Entry);
+    impl Drop for Listed {
+        fn drop(&mut self) {
+            let mut list = list();
+            let position = list.iter().position(|&entry| entry == self.0);
+            position.map(|position| list.swap_remove(position));
+        }
+    }
+    let listed = Listed((task, Lineage::with_current(|lineage| lineage.id())));
+    list().push(listed.0);
+    wait()
+}
+
+/// The listed tasks that descendants of `ancestor` are waiting for.
+pub(crate) fn needed_below(ancestor: FrameId) -> Vec<FrameId> {
+    // SAFETY: the lock keeps each waiter inside `listing`, and so its lineage alive.
+    let is_below = |&&(_, waiter): &&Entry| unsafe { Lineage::new(waiter) }.is_below(ancestor);
+    list().iter().filter(is_below).map(|&(task, _)| task).collect()
+}
