@@ -39,8 +39,9 @@ pub(crate) fn run(Options { test, soak }: &Options) -> Result<()> {
 /// Rebuilds the standard library too, or its locks would be invisible and all they guard look like races.
 fn sanitized(arguments: &str) -> Result<Command> {
     let target = ask_rustc("host-tuple")?;
-    let mut cargo =
-        cargo(&format!("{arguments} -Zbuild-std --target {target} --target-dir target/tsan"));
+    let mut cargo = cargo(&format!(
+        "{arguments} --profile checked -Zbuild-std --target {target} --target-dir target/tsan"
+    ));
     // Lets a stable toolchain take the two unstable flags.
     cargo.env("RUSTC_BOOTSTRAP", "1").env("RUSTFLAGS", "-Zsanitizer=thread");
     cargo.env("TSAN_OPTIONS", "halt_on_error=1");
