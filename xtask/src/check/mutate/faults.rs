@@ -43,9 +43,9 @@ pub(super) const FAULTS: &[Fault] = faults! {
     "scheduler/detached.rs" {
         "«fence(SeqCst)»" => NOTHING, a_call_is_handed_over;
         "«write_then_read()»" => NOTHING, a_call_is_handed_over;
-        "«self.announce(label.frame, Origin::NONE)»" => NOTHING, a_call_is_handed_over;
-        "«self.announce(self.detached.frame.id(), Origin::NONE)»" => NOTHING, nothing_starts_after_a_pause_and_a_wait;
-        "«self.finished(self.detached.frame.id())»" => NOTHING, nothing_starts_after_a_pause_and_a_wait;
+        "«self.announce(lineage, Origin::NONE)»" => NOTHING, a_call_is_handed_over;
+        "«self.announce(self.detached.root.lineage(), Origin::NONE)»" => NOTHING, nothing_starts_after_a_pause_and_a_wait;
+        "«self.finished(self.detached.frame())»" => NOTHING, nothing_starts_after_a_pause_and_a_wait;
         "_ = «self.wake_thread(seat)»" => "false", a_call_is_handed_over;
     }
     "scheduler/enter.rs" {
@@ -55,30 +55,30 @@ pub(super) const FAULTS: &[Fault] = faults! {
         "«self.scheduler.wake_thread(self.index)»" => "false", a_borrower_sends_its_seats_thread_on_an_errand;
     }
     "scheduler/execute.rs" {
-        "job.mark_done() }; «write_then_read()»" => NOTHING, a_borrower_sends_its_seats_thread_on_an_errand;
-        "«write_then_read()»; self.finished(frame)" => NOTHING, a_call_is_handed_over;
-        "«write_then_read()»; scheduler.finished(frame)" => NOTHING, a_broadcast_from_outside_wakes_every_thread;
-        "«self.scheduler.job_finished(job.frame())»" => NOTHING, a_broadcast_reaches_a_waiting_seat;
-        "«self.finished(frame)»" => NOTHING, a_call_is_handed_over;
-        "«scheduler.finished(frame)»" => NOTHING, a_broadcast_from_outside_wakes_every_thread;
-        "«self.detached_changed()»" => NOTHING, nothing_starts_after_a_pause_and_a_wait;
+        "ran.report(); «write_then_read()»" => NOTHING, a_share_wakes_its_thread;
+        "«write_then_read()»; self.scheduler.finished(group)" => NOTHING, a_call_is_handed_over;
+        "«write_then_read()»; self.scheduler.finished(terms" => NOTHING, a_broadcast_from_outside_wakes_every_thread;
+        "«self.scheduler.job_finished(frame)»" => NOTHING, a_broadcast_reaches_a_waiting_seat;
+        "«self.scheduler.finished(group)»" => NOTHING, a_call_is_handed_over;
+        "«self.scheduler.finished(terms.frame)»" => NOTHING, a_broadcast_from_outside_wakes_every_thread;
+        "«self.scheduler.detached_changed()»" => NOTHING, nothing_starts_after_a_pause_and_a_wait;
     }
     "scheduler/find.rs" {
         "«scheduler.wake_idle(Origin::NONE)»" => NOTHING, a_thief_announces_the_lanes_it_leaves;
-        "«scheduler.announce(label.frame, Origin::NONE)»" => NOTHING, a_thief_announces_the_tasks_it_leaves;
+        "«scheduler.announce(ticket.lineage(), Origin::NONE)»" => NOTHING, a_thief_announces_the_tasks_it_leaves;
     }
     "scheduler/fork.rs" {
         "inbox.offer(job) } { «write_then_read()»" => NOTHING, a_share_wakes_its_thread;
-        "«write_then_read()»; self.announce(job)" => NOTHING, a_waiting_owner_wakes_to_help_its_thief;
-        "«self.announce(job)»; } return Posted::Inbox" => NOTHING, wake_ups_fan_out;
-        "«self.announce(job)»; Posted::Ring" => NOTHING, a_broadcast_reaches_a_waiting_seat;
+        "«write_then_read()»; self.announce()" => NOTHING, a_waiting_owner_wakes_to_help_its_thief;
+        "«self.announce()»; } return Posted::Inbox" => NOTHING, wake_ups_fan_out;
+        "«self.announce()»; Posted::Ring" => NOTHING, a_broadcast_reaches_a_waiting_seat;
     }
     "scheduler/wait.rs" {
         "«fence(SeqCst)»" => NOTHING, a_call_is_handed_over;
     }
     "scheduler/wake.rs" {
         "«fence(SeqCst)»" => NOTHING, wake_ups_fan_out;
-        "«self.wake_holders(&|awaited| unsafe { frame.is_below(awaited) })»" => NOTHING, a_waiting_owner_wakes_to_help_its_thief;
+        "«self.wake_holders(&|awaited| lineage.is_below(awaited))»" => NOTHING, a_waiting_owner_wakes_to_help_its_thief;
         "«self.wake_holders(&|awaited| awaited == frame)»" => NOTHING, a_broadcast_reaches_a_waiting_seat;
         "«self.guests.wake(frame)»" => NOTHING, a_call_is_handed_over;
         "«self.wake_one(Origin::NONE)»" => NOTHING, wake_ups_fan_out;
@@ -89,7 +89,8 @@ pub(super) const FAULTS: &[Fault] = faults! {
     "scheduler/worker.rs" {
         "idle.insert(self.index); «fence(SeqCst)»" => NOTHING, a_call_is_handed_over;
         "«scheduler.wake_idle(Origin::NONE)»" => NOTHING, a_task_left_at_a_borrowed_seat_runs;
-        "«self.scheduler.finished(job.frame())»" => NOTHING, a_borrower_sends_its_seats_thread_on_an_errand;
+        "«write_then_read()»" => NOTHING, a_borrower_sends_its_seats_thread_on_an_errand;
+        "«self.scheduler.finished(errand)»" => NOTHING, a_borrower_sends_its_seats_thread_on_an_errand;
     }
     "state/bulletin.rs" {
         "posted.load(«SeqCst»)" => RELAXED, a_broadcast_reaches_a_lent_seat;

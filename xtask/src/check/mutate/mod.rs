@@ -140,8 +140,11 @@ fn write_if_changed(path: &Path, content: &[u8]) -> Result<()> {
 fn every_fault_still_has_its_place_and_its_model() {
     let source = |file: &str| fs::read_to_string(root().join(CORE).join("src").join(file)).unwrap();
     let models = source("verification/models.rs") + &source("verification/models/handoffs.rs");
-    for fault in FAULTS {
-        plant::faults_in(Path::new(fault.file), &source(fault.file)).unwrap();
-        assert!(models.contains(&format!("fn {}()", fault.model)), "{fault}: no such model");
-    }
+    let complaint = |fault: &Fault| match plant::locate(fault.pattern, &source(fault.file)) {
+        Err(error) => Some(format!("{fault}: {error}\n")),
+        Ok(_) if models.contains(&format!("fn {}()", fault.model)) => None,
+        Ok(_) => Some(format!("{fault}: there is no model {}\n", fault.model)),
+    };
+    let complaints: String = FAULTS.iter().filter_map(complaint).collect();
+    assert!(complaints.is_empty(), "update check/mutate/faults.rs:\n{complaints}");
 }

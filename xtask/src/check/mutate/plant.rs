@@ -37,7 +37,7 @@ pub(super) fn faults_in(file: &Path, source: &str) -> Result<String> {
 }
 
 /// The bytes of `source` that match the part of `pattern` between `«` and `»`.
-fn locate(pattern: &str, source: &str) -> Result<Range<usize>> {
+pub(super) fn locate(pattern: &str, source: &str) -> Result<Range<usize>> {
     let (before, rest) = pattern.split_once('«').context("the pattern has no «")?;
     let (marked, after) = rest.split_once('»').context("the pattern has no »")?;
     let [before, marked, after] = [before, marked, after].map(|part| essence(part).0);

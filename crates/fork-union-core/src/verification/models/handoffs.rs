@@ -4,12 +4,12 @@
 use std::sync::Arc;
 
 use super::{Data, beside, model};
-use crate::state::bulletin::{Borrowed, Bulletin, Terms};
-use crate::state::desk::Door;
+use crate::state::bulletin::{Bulletin, Terms};
+use crate::state::desk::{Count, Door};
 use crate::state::frame::FrameId;
 use crate::state::job::{Job, JobRef, Origin};
 use crate::state::offers::{Ring, Slot};
-use crate::state::queue::Kind;
+use crate::state::ticket::Kind;
 use crate::state::wanted::Wanted;
 
 /// Runs `first` and `second` at the same time.
@@ -27,11 +27,10 @@ fn race<S: Send + Sync + 'static>(
 
 /// A job that is made now, so that only an offer can publish it. It outlives the model's threads.
 fn new_job() -> JobRef {
-    Box::leak(Box::new(Job::new(FrameId::NONE, Origin::NONE, true, |(): &()| {}))).erased()
+    Box::leak(Box::new(Job::new(Origin::NONE, true, |(): &()| {}))).erased()
 }
 
-fn offer_new_job(slot: &Slot) -> JobRef {
-    let job = new_job();
+fn offer(slot: &Slot, job: JobRef) -> JobRef {
     // SAFETY: the job is never freed.
     assert!(unsafe { slot.offer(job) });
     job
@@ -40,18 +39,25 @@ fn offer_new_job(slot: &Slot) -> JobRef {
 fn steal(slot: &Slot) {
     if let Ok(claimed) = slot.claim(Wanted::Anything) {
         // SAFETY: this thread has claimed the job, which takes `()`.
-        unsafe { claimed.into_job().run(&()) };
+        unsafe { claimed.run(&()) }.report();
     }
 }
 
 /// Pins the job, writes its first sighting, and puts it back.
 fn inspect(slot: &Slot) {
-    assert!(slot.claim(Wanted::Stuck).is_err());
+    assert!(slot.claim(Wanted::Stuck { calls: true }).is_err());
+}
+
+/// Writes the header of a job that this thread has taken back, as freeing or replacing it would.
+fn overwrite(job: JobRef) {
+    let private = Slot::default();
+    offer(&private, job);
+    inspect(&private);
 }
 
 #[test]
 fn an_offer_publishes_its_job() {
-    model(3, || race(Slot::default(), |slot| _ = offer_new_job(slot), steal));
+    model(3, || race(Slot::default(), |slot| _ = offer(slot, new_job()), steal));
     model(3, || {
         // SAFETY: the job is never freed.
         let push = |ring: &Ring| _ = unsafe { ring.push(new_job()) };
@@ -63,11 +69,10 @@ fn an_offer_publishes_its_job() {
 fn a_job_comes_back_after_its_inspection() {
     model(3, || {
         let slot = Slot::default();
-        let job = offer_new_job(&slot);
+        let job = offer(&slot, new_job());
         let take_back = |slot: &Slot| {
             assert!(slot.take_back(job));
-            // SAFETY: the job is this thread's again. Writing its header stands for freeing it.
-            unsafe { job.is_wanted(Wanted::Stuck) };
+            overwrite(job);
         };
         race(slot, take_back, inspect);
     });
@@ -77,13 +82,11 @@ fn a_job_comes_back_after_its_inspection() {
 fn a_claim_sees_the_latest_job_at_an_address() {
     model(3, || {
         let slot = Slot::default();
-        let job = offer_new_job(&slot);
+        let job = offer(&slot, new_job());
         let replace = |slot: &Slot| {
             assert!(slot.take_back(job));
-            // SAFETY: the job is this thread's again. Writing its header stands for making the next.
-            unsafe { job.is_wanted(Wanted::Stuck) };
-            // SAFETY: the job is never freed.
-            assert!(unsafe { slot.offer(job) });
+            overwrite(job);
+            offer(slot, job);
         };
         race(slot, replace, inspect);
     });
@@ -102,17 +105,26 @@ fn a_seat_passes_between_its_thread_and_a_borrower() {
     });
 }
 
+/// Posts to a pool of one seat if the express place is free, and returns the round.
+fn post(bulletin: &Bulletin) -> Option<u64> {
+    let terms =
+        Terms { frame: FrameId::NONE, kind: Kind::Scoped, own_threads: false, waiter: None };
+    // SAFETY: the body is static, and no notice is run, so nothing follows the frame.
+    unsafe { bulletin.post_express(terms, &|_| {}) }.map(|(_, round)| round)
+}
+
+/// Reads the `round`-th broadcast as the one seat, and tells whether it is there.
+fn read(bulletin: &Bulletin, round: u64) -> bool {
+    let earlier = Count::default();
+    (1..round).for_each(|_| earlier.advance());
+    bulletin.read(&earlier, bulletin.posted()).is_some()
+}
+
 #[test]
 fn the_express_place_passes_from_one_broadcast_to_the_next() {
-    /// Takes a broadcast through a pool of one seat, if the place is free.
     fn broadcast(bulletin: &Bulletin) {
-        let terms =
-            Terms { frame: FrameId::NONE, kind: Kind::Scoped, own_threads: false, waiter: None };
-        // SAFETY: the body is static.
-        if let Some((number, round)) = unsafe { bulletin.post_express(terms, Borrowed(&|_| {})) } {
-            // SAFETY: it is posted, and whoever holds the express place acts as the seat.
-            unsafe { bulletin.read(number) };
-            assert!(bulletin.arrive(0) && bulletin.express_is_done(round));
+        if let Some(round) = post(bulletin) {
+            assert!(read(bulletin, round) && bulletin.arrive(0) && bulletin.express_is_done(round));
             bulletin.free_express();
         }
     }
@@ -122,14 +134,6 @@ fn the_express_place_passes_from_one_broadcast_to_the_next() {
 #[test]
 fn a_broadcast_publishes_its_notice() {
     model(3, || {
-        let terms =
-            Terms { frame: FrameId::NONE, kind: Kind::Scoped, own_threads: false, waiter: None };
-        // SAFETY: the body is static.
-        let post =
-            |bulletin: &Bulletin| _ = unsafe { bulletin.post_express(terms, Borrowed(&|_| {})) };
-        // SAFETY: the one seat reads it once, after it is posted.
-        let read =
-            |bulletin: &Bulletin| _ = (bulletin.posted() == 1).then(|| unsafe { bulletin.read(0) });
-        race(Bulletin::new(1), post, read);
+        race(Bulletin::new(1), |bulletin| _ = post(bulletin), |bulletin| _ = read(bulletin, 1))
     });
 }
