@@ -75,7 +75,7 @@ impl<In, Out, F: Fn(In) -> Option<Out> + Sync> Stage<In> for MappingWhile<F> {
             if out.is_none() {
                 self.stopped.store(true, Relaxed);
             }
-            out
+            out.filter(|_| !self.stopped.load(Relaxed))
         });
         ((), next.consume_iter(passed))
     }

@@ -15,6 +15,9 @@ pub(super) type Chunks<T> = LinkedList<Vec<T>>;
 /// Small enough that allocators serve it from memory they already hold.
 const CHUNK_BYTES: usize = 16 << 10;
 
+/// A piece's first chunk is smaller still, since many pieces yield little.
+const FIRST_CHUNK_BYTES: usize = 1 << 10;
+
 /// A piece smaller than this is copied onto the one before, so costly items do not take a node each.
 const CRUMB_BYTES: usize = 512;
 
@@ -47,7 +50,8 @@ impl<T> Filling<T> {
 
     #[cold]
     fn reopen(&mut self, items: usize) {
-        let fresh = Vec::with_capacity(items.max(CHUNK_BYTES / size_of::<T>().max(1)));
+        let bytes = if self.open.is_empty() { FIRST_CHUNK_BYTES } else { CHUNK_BYTES };
+        let fresh = Vec::with_capacity(items.max(bytes / size_of::<T>().max(1)));
         close(&mut self.closed, mem::replace(&mut self.open, fresh));
     }
 

@@ -14,8 +14,7 @@ pub(crate) trait Stage<In, State = ()>: Sync {
     /// notice a stop, so in a chain that can stop such a stage is fed a few items at a time.
     const WITHHOLDS: bool = false;
 
-    /// Whether [`full`](Self::full) can be true. If so, it is fed a few items at a time, and `feed`
-    /// must return once it has made itself full.
+    /// Whether [`full`](Self::full) can be true. If so, `feed` must return once it is.
     const CAN_STOP: bool = false;
 
     /// Passes what becomes of `items` on to `next`.
@@ -126,7 +125,7 @@ where
     #[inline]
     fn consume_iter<I: IntoIterator<Item = In>>(mut self, items: I) -> Self {
         let mut items = items.into_iter();
-        if !const { S::CAN_STOP || (S::WITHHOLDS && F::CAN_STOP) } {
+        if !const { S::WITHHOLDS && F::CAN_STOP } {
             return self.feed(items);
         }
         let (mut singles, mut is_dry) = (0, false);
