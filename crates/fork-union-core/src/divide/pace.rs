@@ -27,7 +27,6 @@ pub(super) struct Pace {
 impl Pace {
     /// Notes that a bite from `len` items is about to run. A nested loop is itself a small part
     /// of the work, so it may end in one bite.
-    #[inline]
     pub(super) fn start(&mut self, len: usize, is_nested: bool) {
         if self.ceiling == 0 {
             let ceiling = if is_nested { len } else { len.div_ceil(MIN_BITES) };

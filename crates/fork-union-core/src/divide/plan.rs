@@ -57,7 +57,6 @@ pub(super) struct Cut {
 }
 
 impl Plan {
-    #[inline]
     pub(super) fn new(
         seat: &Seat<'_>,
         grain: Grain,
@@ -104,7 +103,6 @@ impl Plan {
     }
 
     /// The plan for `len` items that came back after their bite.
-    #[inline]
     pub(super) fn next_bite(self, len: usize, pace: &mut Pace) -> Self {
         Self { amount: pace.next(self.amount, len), rule: Rule::Bite, ..self }
     }
@@ -137,7 +135,8 @@ impl Plan {
         pace: &mut Pace,
     ) -> Option<Cut> {
         let cut = match (grain, self.rule) {
-            _ if self.shares > 1 => self.between_shares(len),
+            (Grain::Shares, _) => self.between_shares(len),
+            _ if self.shares > 1 => self.between_shares_out_of_line(len),
             (Grain::Adaptive, Rule::Bite) => {
                 let at = span::bite(len, self.amount, min.max(1), max)?;
                 pace.start(len, self.is_nested);
@@ -169,6 +168,12 @@ impl Plan {
             }
         };
         (grain == Grain::Unindexed || cut.at.min(len - cut.at) >= min).then_some(cut)
+    }
+
+    /// The core's own loops are compiled once, but the others once for each chain.
+    #[inline(never)]
+    fn between_shares_out_of_line(self, len: usize) -> Cut {
+        self.between_shares(len)
     }
 
     #[inline]

@@ -7,10 +7,11 @@ use crate::state::job::{Job, Origin};
 use crate::state::queue::Kinds;
 use crate::state::task::Task;
 use crate::state::ticket::Kind;
+use crate::sys::once::{self, Once};
 use crate::sys::sync::write_then_read;
 use crate::sys::unwind;
 
-type Call<'a> = &'a mut (dyn FnMut(&Seat<'_>) + Send);
+type Call<'a> = &'a mut (dyn for<'pool> once::Call<Seat<'pool>> + Send);
 
 impl Scheduler {
     /// Runs `body` in this pool, which makes it the current one.
@@ -24,15 +25,15 @@ impl Scheduler {
 
     #[inline]
     pub(crate) fn enter<R: Send>(&self, body: impl FnOnce(&Seat<'_>) -> R + Send) -> R {
-        let (mut body, mut result) = (Some(body), None);
-        self.call(&mut |seat| result = body.take().map(|body| body(seat)));
-        result.expect("a call runs once or panics")
+        let mut body = Once::new(body);
+        self.call(&mut body);
+        body.result.expect("a call runs once or panics")
     }
 
     fn call(&self, call: Call<'_>) {
         Seat::with_held(|held| match held.of(self) {
             Some(seat) if seat.must_delegate() => seat.delegate(call),
-            Some(seat) => seat.work_on(|| call(seat)),
+            Some(seat) => seat.work_on(|| call.call(seat)),
             None => match self.find_seat() {
                 Some(index) => self.borrow(index, call),
                 None => self.hand_over(call),
@@ -64,7 +65,7 @@ impl Scheduler {
     #[inline]
     fn borrow(&self, index: usize, call: Call<'_>) {
         let seat = Seat::new(self, index, true);
-        let outcome = seat.hold(|| unwind::catch(|| call(&seat)));
+        let outcome = seat.hold(|| unwind::catch(|| call.call(&seat)));
         self.give_back(index);
         unwind::resume(outcome);
     }
@@ -82,7 +83,7 @@ impl Scheduler {
     #[cold]
     fn hand_over(&self, call: Call<'_>) {
         let group = Group::new();
-        let run = |_| Seat::with_current(|seat| call(seat.expect("tasks run on a seat")));
+        let run = |_| Seat::with_current(|seat| call.call(seat.expect("tasks run on a seat")));
         group.add(1);
         // SAFETY: the wait below outlasts the task.
         let task = unsafe { Task::borrowing(run) };
@@ -102,7 +103,7 @@ impl Seat<'_> {
     /// Has the seat's own thread run `call` on it, and nothing else, while this borrower waits.
     #[cold]
     pub(super) fn delegate(&self, call: Call<'_>) {
-        let job = Job::new::<Seat<'_>>(Origin::NONE, false, call);
+        let job = Job::new::<Seat<'_>>(Origin::NONE, false, |seat| call.call(seat));
         let errand = job.erased();
         let earlier = self.errand.replace(Some(errand));
         // SAFETY: the wait below outlasts the job.
@@ -114,6 +115,6 @@ impl Seat<'_> {
         Wait::in_pool(self.scheduler, errand.frame()).until(&|_| unsafe { errand.is_done() });
         self.errand.set(earlier);
         // SAFETY: the job is done.
-        unwind::resume(unsafe { job.outcome() });
+        unwind::resume(unsafe { errand.take_panic() }.map_or(Ok(()), Err));
     }
 }

@@ -9,6 +9,7 @@ use crate::state::task::Task;
 use crate::state::ticket::{Kind, Ticket};
 use crate::state::wanted::Wanted;
 use crate::sys::clock::Moment;
+use crate::sys::once::Once;
 use crate::sys::sync::write_then_read;
 use crate::sys::unwind::Payload;
 
@@ -36,10 +37,7 @@ impl Seat<'_> {
         if self.must_delegate()
             || (self.borrowed && needs_own_thread && self.scheduler.has_threads())
         {
-            let mut work = Some(work);
-            self.delegate(&mut |seat| {
-                work.take().into_iter().for_each(|work| seat.execute(work, then))
-            });
+            self.delegate(&mut Once::new(|seat: &Seat<'_>| seat.execute(work, then)));
         } else {
             self.work_on(|| self.execute(work, then));
         }

@@ -1,5 +1,7 @@
 //! The one way that work splits: run one half, offer the other, and take it back if nobody came.
 
+use std::mem::ManuallyDrop;
+
 use super::attention::await_share;
 use super::seat::Seat;
 use super::{Scheduler, Wait};
@@ -8,6 +10,7 @@ use crate::state::frame::Lineage;
 use crate::state::job::{Claimed, Job, JobRef, Ran};
 use crate::state::offers::{MOST_OFFERS, Slot};
 use crate::sys::clock::Moment;
+use crate::sys::once::{Call, Once};
 use crate::sys::sync::write_then_read;
 use crate::sys::unwind::{self, Payload};
 
@@ -29,6 +32,13 @@ enum Posted<'a> {
     Inbox(&'a Door, Option<Moment>),
     Ring(&'a Slot),
     Nowhere,
+}
+
+/// How the halves of a fork ended.
+struct Panics {
+    /// The first half's, or else the second's. Without drop glue, which each fork would repeat.
+    any: ManuallyDrop<Option<Payload>>,
+    in_job: bool,
 }
 
 impl Scheduler {
@@ -87,17 +97,14 @@ impl Scheduler {
 pub(crate) fn in_turn<A, B>(a: impl FnOnce() -> A, b: impl FnOnce() -> B) -> (A, B) {
     match unwind::catch(a) {
         Ok(first) => (first, b()),
-        Err(payload) => {
-            let mut b = Some(b);
-            finish_then_resume(payload, &mut || drop(b.take().map(|b| b())))
-        }
+        Err(payload) => finish_then_resume(Some(payload), &mut Once::new(|_: &()| drop(b()))),
     }
 }
 
 #[cold]
-fn finish_then_resume(payload: Payload, second_half: &mut dyn FnMut()) -> ! {
-    unwind::catch(second_half).unwrap_or_else(unwind::discard);
-    std::panic::resume_unwind(payload)
+fn finish_then_resume(payload: Option<Payload>, rest: &mut dyn Call<()>) -> ! {
+    unwind::catch(|| rest.call(&())).unwrap_or_else(unwind::discard);
+    std::panic::resume_unwind(payload.expect("a half without a result has panicked"))
 }
 
 impl<'pool> Seat<'pool> {
@@ -121,24 +128,46 @@ impl<'pool> Seat<'pool> {
         b: impl FnOnce(&Seat<'_>) -> B + Send,
     ) -> (A, B) {
         let job = Job::new::<Seat<'_>>(self.origin.get(), offer == Offer::Join, b);
-        // SAFETY: `settle` follows, since nothing in between unwinds.
-        let posted = unsafe { self.post(job.erased(), offer) };
-        let first = unwind::catch(|| a(self));
-        // SAFETY: the job is on this stack, was posted there, and takes a `Seat`.
-        unsafe { self.settle(job.erased(), offer, posted) };
-        // SAFETY: `settle` returns once the job has run.
-        let second = unsafe { job.outcome() };
-        match first {
-            Ok(first) => (first, unwind::resume(second)),
-            Err(payload) => {
-                let mut second = Some(second);
-                finish_then_resume(payload, &mut || drop(second.take()))
-            }
+        let mut first = Once::new(a);
+        // SAFETY: the job is on this stack, and takes a `Seat`.
+        let Panics { any, in_job } = unsafe { self.run_both(&mut first, job.erased(), offer) };
+        // SAFETY: the job has run, and returned unless it panicked.
+        let second = if in_job { None } else { Some(unsafe { job.result() }) };
+        match (first.result, second) {
+            (Some(first), Some(second)) => (first, second),
+            survivor => finish_then_resume(
+                ManuallyDrop::into_inner(any),
+                &mut Once::new(|_: &()| drop(survivor)),
+            ),
         }
+    }
+
+    /// The part of a fork that is compiled once. It never unwinds.
+    ///
+    /// # Safety
+    /// The job is alive, has not run, and takes a `Seat`.
+    unsafe fn run_both(&self, first: &mut dyn Call<Self>, job: JobRef, offer: Offer) -> Panics {
+        // SAFETY: `settle` follows, since nothing in between unwinds.
+        let posted = unsafe { self.post(job, offer) };
+        let in_first = unwind::catch(|| first.call(self)).err();
+        // SAFETY: by the contract.
+        unsafe { self.settle(job, offer, posted) };
+        // SAFETY: `settle` returns once the job has run.
+        let in_second = unsafe { job.take_panic() };
+        let in_job = in_second.is_some();
+        let any = match (in_first, in_second) {
+            (Some(first), Some(second)) => {
+                unwind::discard(second);
+                Some(first)
+            }
+            (first, second) => first.or(second),
+        };
+        Panics { any: ManuallyDrop::new(any), in_job }
     }
 
     /// # Safety
     /// The job stays alive until [`settle`](Self::settle) has returned for it.
+    #[inline(always)]
     unsafe fn post(&self, job: JobRef, offer: Offer) -> Posted<'pool> {
         let scheduler = self.scheduler;
         self.join_depth.set(self.join_depth.get() + usize::from(offer == Offer::Join));
@@ -177,6 +206,7 @@ impl<'pool> Seat<'pool> {
     ///
     /// # Safety
     /// The job is alive, takes a `Seat`, and `posted` is what [`post`](Self::post) returned for it.
+    #[inline(always)]
     unsafe fn settle(&self, job: JobRef, offer: Offer, posted: Posted<'_>) {
         // SAFETY: by the contract.
         let is_done = || unsafe { job.is_done() };

@@ -56,6 +56,12 @@ pub(super) extern "C" fn forget_parent() {
     });
 }
 
+/// Not generic, so that it is not compiled again for each caller's closure.
+#[inline(always)]
+fn current_seat() -> *const Seat<'static> {
+    LOCAL.with(|local| local.current.get())
+}
+
 /// Gives a thread-local a value until dropped.
 struct Replaced<T: Copy, F: Fn(&Local) -> &Cell<T>>(F, T);
 
@@ -91,6 +97,11 @@ impl<'pool> Seat<'pool> {
             victim: Cell::new(index),
             outer: Cell::new(ptr::null()),
         }
+    }
+
+    #[inline(always)]
+    fn scheduler(&self) -> &Scheduler {
+        self.scheduler
     }
 
     #[inline(always)]
@@ -132,9 +143,8 @@ impl<'pool> Seat<'pool> {
 
     #[inline(always)]
     pub(super) fn with_current<R>(body: impl FnOnce(Option<&Seat<'_>>) -> R) -> R {
-        let current = LOCAL.with(|local| local.current.get());
         // SAFETY: the seat was entered further up this stack, so it outlives `body`.
-        body(unsafe { current.as_ref() })
+        body(unsafe { current_seat().as_ref() })
     }
 
     /// Calls `body` with the seats that this thread can run work on, the latest first.
@@ -174,7 +184,7 @@ impl Scheduler {
     /// Calls `body` with the scheduler whose work this thread is running, if any.
     #[inline(always)]
     pub fn with_current<R>(body: impl FnOnce(Option<&Scheduler>) -> R) -> R {
-        Seat::with_current(|seat| body(seat.map(|seat| seat.scheduler)))
+        Seat::with_current(|seat| body(seat.map(Seat::scheduler)))
     }
 
     #[inline(always)]

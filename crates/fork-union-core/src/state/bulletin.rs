@@ -178,7 +178,7 @@ impl Bulletin {
         back.express_rounds += 1;
         let number = self.front.posted.load(Relaxed);
         // SAFETY: the place is free, so every seat has finished reading it.
-        self.front.express.with_mut(|place| unsafe { place.write(Some((terms, body))) });
+        unsafe { self.front.express.for_writing().write(Some((terms, body))) };
         self.front.express_number.store(number, Relaxed);
         if let Some(seat) = terms.waiter {
             let arrived = self.counter(usize::from(seat) / SEATS_PER_COUNTER);
@@ -206,7 +206,7 @@ impl Bulletin {
         // Relaxed: if this broadcast is express, its number stays until this seat has run it.
         let (terms, body) = if self.front.express_number.load(Relaxed) == number {
             // SAFETY: nobody writes the place before then.
-            let express = self.front.express.with(|place| unsafe { *place });
+            let express = unsafe { *self.front.express.for_reading() };
             let (terms, body) = express.expect("the notice is written before its number");
             (terms, Carried::Express(body))
         } else {

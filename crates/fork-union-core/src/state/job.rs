@@ -27,6 +27,8 @@ pub(crate) struct Header {
     rescuable: bool,
     origin: Origin,
     first_seen: UnsafeCell<FirstSeen>,
+    /// Kept here so that catching it is compiled once, not for each closure. The owner always takes it.
+    panic: UnsafeCell<ManuallyDrop<Option<Payload>>>,
 }
 
 /// Aligned, so that a thief fetches as few lines as possible and none that the owner is writing.
@@ -36,11 +38,11 @@ pub(crate) struct Job<F, R> {
     stage: UnsafeCell<Stage<F, R>>,
 }
 
-/// The closure until it runs, then its outcome. A job runs exactly once, so it needs no tag.
+/// The closure until it runs, then its result if it returned. A job runs exactly once, so it needs no tag.
 #[repr(C)]
 union Stage<F, R> {
     body: ManuallyDrop<F>,
-    outcome: ManuallyDrop<Result<R, Payload>>,
+    result: ManuallyDrop<R>,
 }
 
 /// A job with its types erased. Raw, since the job may be freed as soon as it is done.
@@ -64,6 +66,7 @@ impl<F: Send, R: Send> Job<F, R> {
             rescuable,
             origin,
             first_seen: UnsafeCell::new(FirstSeen::NEVER),
+            panic: UnsafeCell::new(ManuallyDrop::new(None)),
         };
         Self { header, stage: UnsafeCell::new(Stage { body: ManuallyDrop::new(body) }) }
     }
@@ -81,19 +84,19 @@ impl<F: Send, R: Send> Job<F, R> {
         let job = unsafe { job.0.cast::<Self>().as_ref() };
         // SAFETY: `JobRef::run` passes a reference to the type given to `new`.
         let argument = unsafe { &*argument.cast::<A>() };
+        let stage = job.stage.for_writing();
         // SAFETY: this is the job's only run, so the stage holds the body and nobody else uses it.
-        let body = job.stage.with_mut(|stage| unsafe { stage.cast::<F>().read() });
-        let outcome = ManuallyDrop::new(unwind::catch(|| body(argument)));
+        let result = unsafe { stage.cast::<F>().read() }(argument);
         // SAFETY: the owner does not look before this run has ended.
-        job.stage.with_mut(|stage| unsafe { stage.write(Stage { outcome }) });
+        unsafe { job.stage.for_writing().cast::<R>().write(result) };
     }
 
     /// # Safety
-    /// The job has run, on this thread or before [`JobRef::is_done`] said so. Called only once.
+    /// [`JobRef::take_panic`] has found none. Called only once.
     #[inline(always)]
-    pub(crate) unsafe fn outcome(&self) -> Result<R, Payload> {
-        // SAFETY: the run left its outcome in the stage.
-        self.stage.with(|stage| unsafe { stage.cast::<Result<R, Payload>>().read() })
+    pub(crate) unsafe fn result(&self) -> R {
+        // SAFETY: the run left it in the stage.
+        unsafe { self.stage.for_reading().cast::<R>().read() }
     }
 }
 
@@ -118,9 +121,23 @@ impl JobRef {
     #[inline]
     pub(crate) unsafe fn run<A>(self, argument: &A) {
         // SAFETY: the job is alive.
-        let run = unsafe { self.header() }.run;
+        let header = unsafe { self.header() };
         // SAFETY: by this method's contract.
-        unsafe { run(self, std::ptr::from_ref(argument).cast()) }
+        let run = || unsafe { (header.run)(self, std::ptr::from_ref(argument).cast()) };
+        if let Err(payload) = unwind::catch(run) {
+            // SAFETY: the owner does not look before this run has ended.
+            unsafe { header.panic.for_writing().write(ManuallyDrop::new(Some(payload))) };
+        }
+    }
+
+    /// # Safety
+    /// Also, the job has run, on this thread or before [`is_done`](Self::is_done) said so. Called once.
+    #[inline]
+    pub(crate) unsafe fn take_panic(self) -> Option<Payload> {
+        // SAFETY: the job is alive.
+        let panic = unsafe { self.header() }.panic.for_reading();
+        // SAFETY: the run has ended, and nothing reads it again.
+        ManuallyDrop::into_inner(unsafe { panic.read() })
     }
 
     #[inline]
@@ -141,7 +158,7 @@ impl JobRef {
             Wanted::Stuck { .. } if !header.rescuable => false,
             Wanted::Stuck { .. } => {
                 // SAFETY: the pin makes the access exclusive.
-                header.first_seen.with_mut(|seen| unsafe { &mut *seen }.was_long_ago())
+                unsafe { &mut *header.first_seen.for_writing() }.was_long_ago()
             }
         }
     }

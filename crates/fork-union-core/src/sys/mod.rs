@@ -4,6 +4,7 @@ pub(crate) mod clock;
 #[cfg(all(test, not(loom)))]
 pub(crate) mod counted;
 pub(crate) mod memory;
+pub(crate) mod once;
 pub(crate) mod process;
 pub(crate) mod spin;
 pub(crate) mod sync;

@@ -14,34 +14,14 @@ mod implementation {
     #[cfg(not(test))]
     pub(crate) use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize};
 
-    pub(super) use std::sync::Mutex as RawMutex;
     pub(crate) use std::sync::{MutexGuard, atomic::fence};
     pub(crate) use std::thread::{self, park_timeout};
+    pub(super) use std::{cell::UnsafeCell as RawUnsafeCell, sync::Mutex as RawMutex};
 
     /// Marks a `SeqCst` write that must precede the `SeqCst` load after it. The language already
     /// promises that; loom models it only for fences.
     #[inline(always)]
     pub(crate) fn write_then_read() {}
-
-    /// `std::cell::UnsafeCell` with loom's interface.
-    pub(crate) struct UnsafeCell<T>(std::cell::UnsafeCell<T>);
-
-    impl<T> UnsafeCell<T> {
-        #[inline(always)]
-        pub(crate) fn new(value: T) -> Self {
-            Self(value.into())
-        }
-
-        #[inline(always)]
-        pub(crate) fn with<R>(&self, read: impl FnOnce(*const T) -> R) -> R {
-            read(self.0.get())
-        }
-
-        #[inline(always)]
-        pub(crate) fn with_mut<R>(&self, write: impl FnOnce(*mut T) -> R) -> R {
-            write(self.0.get())
-        }
-    }
 
     macro_rules! per_thread {
         (static $name:ident: $type:ty = $value:expr;) => {
@@ -53,9 +33,9 @@ mod implementation {
 
 #[cfg(all(test, loom))]
 mod implementation {
-    pub(super) use loom::sync::Mutex as RawMutex;
+    pub(crate) use loom::sync::MutexGuard;
     pub(crate) use loom::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize, fence};
-    pub(crate) use loom::{cell::UnsafeCell, sync::MutexGuard};
+    pub(super) use loom::{cell::UnsafeCell as RawUnsafeCell, sync::Mutex as RawMutex};
 
     /// Loom forgets a thread's park token when that thread waits for a lock or yields, which looks
     /// like a lost wake-up. This keeps a copy where loom does not see it.
@@ -109,6 +89,32 @@ mod implementation {
         };
     }
     pub(crate) use per_thread;
+}
+
+/// A cell whose accesses loom checks for races. Use each pointer at once.
+pub(crate) struct UnsafeCell<T>(RawUnsafeCell<T>);
+
+impl<T> UnsafeCell<T> {
+    #[inline(always)]
+    pub(crate) fn new(value: T) -> Self {
+        Self(RawUnsafeCell::new(value))
+    }
+
+    #[inline(always)]
+    pub(crate) fn for_reading(&self) -> *const T {
+        #[cfg(all(test, loom))]
+        return self.0.with(|pointer| pointer);
+        #[cfg(not(all(test, loom)))]
+        self.0.get()
+    }
+
+    #[inline(always)]
+    pub(crate) fn for_writing(&self) -> *mut T {
+        #[cfg(all(test, loom))]
+        return self.0.with_mut(|pointer| pointer);
+        #[cfg(not(all(test, loom)))]
+        self.0.get()
+    }
 }
 
 /// A mutex without poisoning: the pool runs no user code while it holds one.

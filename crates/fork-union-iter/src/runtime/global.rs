@@ -17,7 +17,12 @@ static GLOBAL: OnceLock<Global> = OnceLock::new();
 /// Calls `body` with the scheduler of the installed pool, or else of the global one.
 #[inline(always)]
 pub(crate) fn with_scheduler<R>(body: impl FnOnce(&Scheduler) -> R) -> R {
-    Scheduler::with_current(|current| body(current.unwrap_or_else(|| scheduler())))
+    Scheduler::with_current(|current| body(or_global(current)))
+}
+
+#[inline(always)]
+fn or_global(current: Option<&Scheduler>) -> &Scheduler {
+    current.unwrap_or_else(|| scheduler())
 }
 
 fn scheduler() -> &'static Scheduler {
