@@ -121,10 +121,12 @@ impl<'a> Wait<'a> {
         if held.any() {
             overdue::needed_below(self.target).into_iter().for_each(Scheduler::run_named);
         }
-        // A call may wait for a background task that is beneath it. Only pools that call into each
-        // other need that risk taken.
-        let is_in_other_pool = self.host.is_some_and(|host| held.of(host).is_none());
-        let calls = is_in_other_pool || !held.iter().any(|seat| seat.in_background.get());
+        // A call may wait for a background task that is beneath it. The risk is taken only at a seat
+        // whose wait may lead out of its pool, from where the call may have come.
+        let stays_in_pool =
+            |seat: &Seat<'_>| self.host.is_some_and(|host| std::ptr::eq(host, seat.scheduler));
+        let calls =
+            !held.iter().all(stays_in_pool) || !held.iter().any(|seat| seat.in_background.get());
         let is_full =
             |seat: &&Seat<'_>| !seat.scheduler.desks.iter().any(|desk| desk.door.is_free());
         while !is_done(false)
