@@ -132,7 +132,9 @@ impl<T> Task<T> {
                 || !(is_inside || self.promise.runner.load(Relaxed) == thread_mark()),
             "this wait would deadlock: the task is itself waiting for the calling code to return"
         );
-        Scheduler::run_named(target);
+        if !self.promise.frame.is_entered() {
+            Scheduler::run_named(target);
+        }
         let is_done = |about_to_sleep: bool| {
             if about_to_sleep {
                 self.wake_when_done(&this_thread());
@@ -141,12 +143,12 @@ impl<T> Task<T> {
         };
         let wait =
             |deadline| Wait { target, host: None, spin: self.spin, deadline }.until(&is_done);
-        if !is_nested {
+        if !is_nested && !Scheduler::is_seated() {
             return wait(deadline);
         }
         let soon = Instant::now() + STUCK_AFTER;
         wait(Some(deadline.map_or(soon, |deadline| deadline.min(soon))))
-            || overdue::listing(target, || wait(deadline))
+            || overdue::listing(&self.promise.frame, || wait(deadline))
     }
 
     fn wake_when_done(&self, waker: &Waker) {

@@ -2,6 +2,7 @@
 
 use super::seat::Seat;
 use super::{Order, Scheduler, Wait};
+use crate::state::frame::FrameId;
 use crate::state::group::Group;
 use crate::state::job::{Job, Origin};
 use crate::state::queue::Kinds;
@@ -32,7 +33,7 @@ impl Scheduler {
 
     fn call(&self, call: Call<'_>) {
         Seat::with_held(|held| match held.of(self) {
-            Some(seat) if seat.must_delegate() => seat.delegate(call),
+            Some(seat) if seat.must_delegate() => seat.delegate(call, None),
             Some(seat) => seat.work_on(|| call.call(seat)),
             None => match self.find_seat() {
                 Some(index) => self.borrow(index, call),
@@ -101,8 +102,9 @@ impl Seat<'_> {
     }
 
     /// Has the seat's own thread run `call` on it, and nothing else, while this borrower waits.
+    /// `works_under` is the call's own frame, if it has one.
     #[cold]
-    pub(super) fn delegate(&self, call: Call<'_>) {
+    pub(super) fn delegate(&self, call: Call<'_>, works_under: Option<FrameId>) {
         let job = Job::new::<Seat<'_>>(Origin::NONE, false, |seat| call.call(seat));
         let errand = job.erased();
         let earlier = self.errand.replace(Some(errand));
@@ -111,8 +113,10 @@ impl Seat<'_> {
         assert!(accepted, "only the seat's borrower sends errands, one at a time");
         write_then_read();
         self.scheduler.wake_thread(self.index);
+        let wait = Wait::in_pool(self.scheduler, errand.frame());
+        let wait = Wait { target: works_under.unwrap_or(wait.target), ..wait };
         // SAFETY: the job is on this stack.
-        Wait::in_pool(self.scheduler, errand.frame()).until(&|_| unsafe { errand.is_done() });
+        wait.until(&|_| unsafe { errand.is_done() });
         self.errand.set(earlier);
         // SAFETY: the job is done.
         unwind::resume(unsafe { errand.take_panic() }.map_or(Ok(()), Err));

@@ -37,7 +37,8 @@ impl Seat<'_> {
         if self.must_delegate()
             || (self.borrowed && needs_own_thread && self.scheduler.has_threads())
         {
-            self.delegate(&mut Once::new(|seat: &Seat<'_>| seat.execute(work, then)));
+            let frame = work.frame();
+            self.delegate(&mut Once::new(|seat: &Seat<'_>| seat.execute(work, then)), Some(frame));
         } else {
             self.work_on(|| self.execute(work, then));
         }

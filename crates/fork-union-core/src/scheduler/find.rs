@@ -6,6 +6,7 @@ use super::seat::Seat;
 use super::{Order, Scheduler};
 use crate::state::bulletin::Notice;
 use crate::state::desk::Desk;
+use crate::state::frame::FrameId;
 use crate::state::job::{Claimed, Origin};
 use crate::state::offers::Slot;
 use crate::state::queue::{Kinds, Label, Lanes, Queue};
@@ -24,6 +25,17 @@ pub(super) enum Work {
     Broadcast(Notice),
     Job(Claimed),
     Task(Ticket, Task),
+}
+
+impl Work {
+    /// What it runs under.
+    pub(super) fn frame(&self) -> FrameId {
+        match self {
+            Self::Broadcast(notice) => notice.terms.frame,
+            Self::Job(claimed) => claimed.frame(),
+            Self::Task(ticket, _) => ticket.lineage().id(),
+        }
+    }
 }
 
 pub(super) type Found = Result<Work, Miss>;

@@ -25,8 +25,8 @@ type Condition<'a> = &'a dyn Fn(bool) -> bool;
 
 pub(crate) struct Wait<'a> {
     pub(crate) target: FrameId,
-    /// The pool that will report the target's end.
-    pub(crate) host: Option<&'a Scheduler>,
+    /// The pool that will report the end of the wait, and the frame that it reports to its guests.
+    pub(crate) host: Option<(&'a Scheduler, FrameId)>,
     pub(crate) spin: Duration,
     pub(crate) deadline: Option<Instant>,
 }
@@ -60,7 +60,7 @@ impl Idleness {
 impl<'a> Wait<'a> {
     #[inline]
     pub(super) fn in_pool(host: &'a Scheduler, target: FrameId) -> Self {
-        Self { target, host: Some(host), spin: host.settings.spin, deadline: None }
+        Self { target, host: Some((host, target)), spin: host.settings.spin, deadline: None }
     }
 
     /// Returns true once `is_done` does, or false at the deadline. It never unwinds.
@@ -114,17 +114,13 @@ impl<'a> Wait<'a> {
     /// One search stamps what it sees, and only a later one takes it.
     #[cold]
     fn rescue(&self, held: Held<'_>, is_done: Condition<'_>) {
-        // A task that is waited for may have been held back or out of sight when the wait began.
-        if self.host.is_none() {
-            Scheduler::run_named(self.target);
-        }
         if held.any() {
-            overdue::needed_below(self.target).into_iter().for_each(Scheduler::run_named);
+            overdue::needed_for(self.target).into_iter().for_each(Scheduler::run_named);
         }
         // A call may wait for a background task that is beneath it. The risk is taken only at a seat
         // whose wait may lead out of its pool, from where the call may have come.
         let stays_in_pool =
-            |seat: &Seat<'_>| self.host.is_some_and(|host| std::ptr::eq(host, seat.scheduler));
+            |seat: &Seat<'_>| self.host.is_some_and(|(host, _)| std::ptr::eq(host, seat.scheduler));
         let calls =
             !held.iter().all(stays_in_pool) || !held.iter().any(|seat| seat.in_background.get());
         let is_full =
@@ -142,11 +138,13 @@ impl<'a> Wait<'a> {
     /// stay awake. No user code runs here, so none can consume the thread's park token.
     #[cold]
     fn sleep_once<'s>(&self, held: Held<'s>, is_done: Condition<'_>) -> Taken<'s> {
-        if self.host.is_some_and(|host| !host.process.is_current()) {
+        if self.host.is_some_and(|(host, _)| !host.process.is_current()) {
             unwind::abort("a forked child is waiting for work that its parent's threads had begun");
         }
-        let guests = self.host.filter(|host| held.of(host).is_none()).map(|host| &host.guests);
-        guests.inspect(|guests| guests.enter(self.target));
+        let guests = self.host.filter(|(host, _)| held.of(host).is_none()).map(|(host, end)| {
+            host.guests.enter(end);
+            &host.guests
+        });
         for seat in held.iter() {
             seat.desk.bed.holder.set_to_current();
             seat.desk.bed.set_awaited(self.target);

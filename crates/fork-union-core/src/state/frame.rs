@@ -34,6 +34,11 @@ impl Frame {
         FrameId(self)
     }
 
+    /// Whether [`enter_as_child`](Self::enter_as_child) has begun, under some work. Only a hint.
+    pub(crate) fn is_entered(&self) -> bool {
+        !self.parent.load(Relaxed).is_null()
+    }
+
     /// Runs `body` under this frame, which becomes a child of the running work. Called once.
     pub(crate) fn enter_as_child<R>(&self, body: impl FnOnce() -> R) -> R {
         self.parent.store(CURRENT.with(Cell::get).0.cast_mut(), Relaxed);

@@ -169,6 +169,10 @@ impl JobRef {
 pub(crate) struct Claimed(pub(super) JobRef);
 
 impl Claimed {
+    pub(crate) fn frame(&self) -> FrameId {
+        self.0.frame()
+    }
+
     #[inline]
     pub(crate) fn origin(&self) -> Origin {
         // SAFETY: the job is not reported yet.

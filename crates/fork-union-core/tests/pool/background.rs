@@ -306,6 +306,10 @@ fn a_task_runs_when_its_pool_is_waiting_for_the_one_that_waits_for_it() {
         let (pool, other) =
             (fu::spawn(1), ThreadPool::builder().caller_takes_part(false).build().unwrap());
         assert_eq!(pool.install(|| other.install(|| pool.submit(|| 7).wait())), 7);
+        let borrowed = fu::spawn(1);
+        let wait_on_own_thread =
+            || borrowed.scheduler().broadcast(|_| assert_eq!(pool.submit(|| 7).wait(), 7));
+        pool.install(|| borrowed.install(wait_on_own_thread));
     });
 }
 
@@ -333,5 +337,19 @@ fn a_task_that_waits_for_itself_panics() {
             .submit(move || report.send(panic_message(|| handle.recv().unwrap().wait())).unwrap());
         send_handle.send(task).unwrap();
         assert!(reports.recv().unwrap().contains("deadlock"));
+    });
+}
+
+#[test]
+fn a_wait_inside_a_paused_pool_ends_after_the_pause() {
+    watchdog(|| {
+        let pool = fu::spawn(1);
+        pool.pause();
+        thread::scope(|threads| {
+            threads.spawn(|| {
+                (wait_until(|| pool.tasks_queued() == 1), thread::sleep(MOMENT), pool.unpause())
+            });
+            assert_eq!(pool.install(|| pool.submit(|| 7).wait()), 7);
+        });
     });
 }

@@ -54,7 +54,8 @@ fn a_float_sum_has_one_bit_pattern() {
     let values = Vec::from_iter((0..scaled(300_000)).map(|i| (i as f32).sin() * magnitude(i)));
     each_pool(|pool| {
         let sum = || pool.install(|| values.par_iter().sum::<f32>()).to_bits();
-        assert_eq!((0..scaled(12)).map(|_| sum()).collect::<HashSet<_>>().len(), 1);
+        // With the eight pools, that is over 500 sums.
+        assert_eq!((0..scaled(64)).map(|_| sum()).collect::<HashSet<_>>().len(), 1);
     });
 }
 
