@@ -17,9 +17,9 @@ use plan::{Cut, Plan};
 /// How a loop's shares are cut into pieces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Grain {
-    /// Not at all: at most one piece a thread.
+    /// Not at all: at most one piece a thread, however long.
     Shares,
-    /// Into 4 to 16 pieces, at places that depend only on the length and the thread count.
+    /// Into at most 16 pieces, at places that depend only on the length and the thread count.
     Fixed,
     /// Into bites that start at one item and grow while items prove cheap. The rest of the share
     /// stays on offer, and is halved when stolen.

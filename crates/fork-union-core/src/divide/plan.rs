@@ -91,7 +91,8 @@ impl Plan {
     pub(super) fn is_whole(self, grain: Grain, len: usize, max: usize) -> bool {
         let is_spent = self.shares <= 1 && self.amount <= 1;
         match grain {
-            Grain::Shares | Grain::Fixed => len <= 1 || (is_spent && len <= max),
+            Grain::Shares => self.shares <= 1,
+            Grain::Fixed => len <= 1 || (is_spent && len <= max),
             Grain::Adaptive => len <= 1 || self.rule == Rule::Whole,
             Grain::Unindexed => is_spent,
         }

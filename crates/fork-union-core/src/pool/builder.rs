@@ -14,7 +14,7 @@ pub const MAX_THREADS: usize = 4096;
 
 /// Long enough to bridge the serial part of a step, and short enough that a loop every 10 ms costs
 /// about 1% of a core.
-const DEFAULT_SPIN: Duration = Duration::from_micros(if cfg!(loom) { 0 } else { 80 });
+const DEFAULT_SPIN: Duration = Duration::from_micros(80);
 
 type Place = dyn Fn(usize, Settings) -> Option<Placed<Scheduler>> + Send + Sync;
 

@@ -79,6 +79,7 @@ thread_local!(static THIS_THREAD: Waker = Arc::new(Unpark(thread::current())).in
 #[must_use = "use `detach` for a task whose result is not needed"]
 pub struct Task<T> {
     promise: Arc<Promise<T>>,
+    pool: usize,
     spin: Duration,
     process: Process,
 }
@@ -91,8 +92,9 @@ impl<T> Task<T> {
             runner: AtomicUsize::new(0),
             state: Mutex::default(),
         });
-        let (spin, process) = (scheduler.settings.spin, scheduler.process);
-        (Self { promise: Arc::clone(&promise), spin, process }, Promised { promise, body })
+        let (pool, spin, process) =
+            (scheduler.address(), scheduler.settings.spin, scheduler.process);
+        (Self { promise: Arc::clone(&promise), pool, spin, process }, Promised { promise, body })
     }
 
     /// Whether the task has returned or panicked.
@@ -125,8 +127,7 @@ impl<T> Task<T> {
             "a forked child cannot wait for a task of its parent's pool"
         );
         let target = self.promise.frame.id();
-        let (is_nested, is_inside) =
-            Lineage::with_current(|own| (own.id() != FrameId::NONE, own.is_below(target)));
+        let is_inside = Lineage::with_current(|own| own.is_below(target));
         assert!(
             deadline.is_some()
                 || !(is_inside || self.promise.runner.load(Relaxed) == thread_mark()),
@@ -141,9 +142,10 @@ impl<T> Task<T> {
             }
             self.is_done()
         };
-        let wait =
-            |deadline| Wait { target, host: None, spin: self.spin, deadline }.until(&is_done);
-        if !is_nested && !Scheduler::is_seated() {
+        let wait = |deadline| {
+            Wait { target, host: None, pool: self.pool, spin: self.spin, deadline }.until(&is_done)
+        };
+        if !Scheduler::is_seated() {
             return wait(deadline);
         }
         let soon = Instant::now() + STUCK_AFTER;

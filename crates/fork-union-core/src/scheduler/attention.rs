@@ -9,7 +9,7 @@
 use std::ops::Range;
 
 use crate::state::desk::Door;
-use crate::sys::clock::Moment;
+use crate::sys::clock::{self, Moment};
 use crate::sys::spin::{Spin, Step};
 
 /// A stolen job this short would have ended sooner with its owner.
@@ -27,7 +27,7 @@ const TRICKLE_NANOS: u64 = 4_000;
 
 /// The shares of an even loop end about this close together, so stealing from one any sooner would
 /// only move data out of the cache where the next loop wants it.
-const GRACE_NANOS: u64 = if cfg!(any(loom, miri)) { 0 } else { 1_000 };
+const GRACE_NANOS: u64 = if clock::RUNS && !cfg!(miri) { 1_000 } else { 0 };
 
 /// What an idle thread looks at. Each level includes those before it.
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]

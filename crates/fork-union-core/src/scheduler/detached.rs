@@ -43,8 +43,8 @@ impl Ledger {
 }
 
 impl Scheduler {
-    /// Queues `task` and returns at once. Calls from outside the pool that come later start after
-    /// it. A panic goes to the panic hook.
+    /// Queues `task` and returns at once. From outside the pool, it starts before later calls
+    /// do. A panic goes to the panic hook.
     #[inline]
     pub fn spawn(&self, order: Order, task: impl FnOnce() + Send + 'static) {
         self.detach(Kind::Spawned, order, move |_| task());

@@ -38,7 +38,7 @@ impl Seat<'_> {
             || (self.borrowed && needs_own_thread && self.scheduler.has_threads())
         {
             let frame = work.frame();
-            self.delegate(&mut Once::new(|seat: &Seat<'_>| seat.execute(work, then)), Some(frame));
+            self.delegate(&mut Once::new(|seat: &Seat<'_>| seat.execute(work, then)), frame);
         } else {
             self.work_on(|| self.execute(work, then));
         }

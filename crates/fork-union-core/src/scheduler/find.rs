@@ -28,13 +28,14 @@ pub(super) enum Work {
 }
 
 impl Work {
-    /// What it runs under.
-    pub(super) fn frame(&self) -> FrameId {
-        match self {
-            Self::Broadcast(notice) => notice.terms.frame,
-            Self::Job(claimed) => claimed.frame(),
-            Self::Task(ticket, _) => ticket.lineage().id(),
-        }
+    /// What it runs under, unless that is the frame of all detached tasks.
+    pub(super) fn frame(&self) -> Option<FrameId> {
+        let (kind, frame) = match self {
+            Self::Job(claimed) => return Some(claimed.frame()),
+            Self::Broadcast(notice) => (notice.terms.kind, notice.terms.frame),
+            Self::Task(ticket, _) => (ticket.kind(), ticket.lineage().id()),
+        };
+        (!kind.is_detached()).then_some(frame)
     }
 }
 

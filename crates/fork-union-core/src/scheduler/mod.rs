@@ -147,6 +147,11 @@ impl Scheduler {
         matches!(self.settings.staffing, Staffing::Workers | Staffing::BuilderAndWorkers)
     }
 
+    #[inline]
+    pub(crate) fn address(&self) -> usize {
+        std::ptr::from_ref(self).addr()
+    }
+
     fn queues(&self) -> impl Iterator<Item = &Queue> {
         self.desks.iter().map(|desk| &desk.queue).chain([&self.shared])
     }

@@ -3,7 +3,8 @@
 //!
 //! Broadcasts are the exception, since they need every thread. And a program may wait for work that
 //! the scheduler cannot connect to the wait, through a channel for instance, so a thread that has
-//! had nothing to do for long runs stuck work as a last resort.
+//! had nothing to do for long runs stuck work as a last resort, and the background tasks that its
+//! target is waiting for.
 
 use std::time::{Duration, Instant};
 
@@ -27,6 +28,8 @@ pub(crate) struct Wait<'a> {
     pub(crate) target: FrameId,
     /// The pool that will report the end of the wait, and the frame that it reports to its guests.
     pub(crate) host: Option<(&'a Scheduler, FrameId)>,
+    /// The address of the pool that runs the target, which may be gone.
+    pub(crate) pool: usize,
     pub(crate) spin: Duration,
     pub(crate) deadline: Option<Instant>,
 }
@@ -60,7 +63,13 @@ impl Idleness {
 impl<'a> Wait<'a> {
     #[inline]
     pub(super) fn in_pool(host: &'a Scheduler, target: FrameId) -> Self {
-        Self { target, host: Some((host, target)), spin: host.settings.spin, deadline: None }
+        Self {
+            target,
+            host: Some((host, target)),
+            pool: host.address(),
+            spin: host.settings.spin,
+            deadline: None,
+        }
     }
 
     /// Returns true once `is_done` does, or false at the deadline. It never unwinds.
@@ -117,10 +126,9 @@ impl<'a> Wait<'a> {
         if held.any() {
             overdue::needed_for(self.target).into_iter().for_each(Scheduler::run_named);
         }
-        // A call may wait for a background task that is beneath it. The risk is taken only at a seat
-        // whose wait may lead out of its pool, from where the call may have come.
-        let stays_in_pool =
-            |seat: &Seat<'_>| self.host.is_some_and(|(host, _)| std::ptr::eq(host, seat.scheduler));
+        // A call may wait for a background task that is beneath it. The risk is taken only if the
+        // wait may lead out of the pool, from where the call may have come.
+        let stays_in_pool = |seat: &Seat<'_>| seat.scheduler.address() == self.pool;
         let calls =
             !held.iter().all(stays_in_pool) || !held.iter().any(|seat| seat.in_background.get());
         let is_full =

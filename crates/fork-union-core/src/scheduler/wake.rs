@@ -2,7 +2,7 @@
 //!
 //! A thread that offers work wakes at most one idle thread, and none while an earlier wake-up is
 //! still under way. The woken thread first counts itself out of `waking`, then looks at all the work
-//! there is and wakes up to two more. So an offer that skipped its wake-up is seen by that look, and
+//! there is and wakes a few more. So an offer that skipped its wake-up is seen by that look, and
 //! wake-ups fan out without costing the caller more than one system call.
 //!
 //! A seat that is lent has no use for its thread. If only such seats sleep, they are marked as

@@ -7,13 +7,21 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::frame::{Frame, FrameId, Lineage};
+use crate::sys::process::Process;
 
-/// A task's name, and the lineage of the work that waits for it.
-type Entry = (FrameId, FrameId);
+#[derive(Clone, Copy, PartialEq)]
+struct Entry {
+    task: FrameId,
+    waiter: FrameId,
+    process: Process,
+}
 
 fn list() -> MutexGuard<'static, Vec<Entry>> {
     static LIST: Mutex<Vec<Entry>> = Mutex::new(Vec::new());
-    LIST.lock().unwrap_or_else(PoisonError::into_inner)
+    let mut list = LIST.lock().unwrap_or_else(PoisonError::into_inner);
+    // A forked child inherits entries, but not the waiters that keep them valid.
+    list.retain(|entry| entry.process.is_current());
+    list
 }
 
 /// Lists `task` as needed by the running work, during `wait`.
@@ -26,18 +34,25 @@ pub(crate) fn listing<R>(task: &Frame, wait: impl FnOnce() -> R) -> R {
             position.map(|position| list.swap_remove(position));
         }
     }
-    let listed = Listed((task.id(), Lineage::with_current(|lineage| lineage.id())));
+    let waiter = Lineage::with_current(|lineage| lineage.id());
+    let listed = Listed(Entry { task: task.id(), waiter, process: Process::current() });
     list().push(listed.0);
     wait()
 }
 
-/// The listed tasks that have not started, and that `target` is or its descendants are waiting for.
+/// The listed tasks that have not started and that `target` is, or needs through a chain of waits.
 pub(crate) fn needed_for(target: FrameId) -> Vec<FrameId> {
-    let is_needed = |&&(task, waiter): &&Entry| {
+    let list = list();
+    let (mut unvisited, mut needed, mut queued) = (list.clone(), vec![target], Vec::new());
+    while let Some(frame) = needed.pop() {
         // SAFETY: the lock keeps each waiter inside `listing`, and so its lineage alive.
-        let waiter = unsafe { Lineage::new(waiter) };
-        // SAFETY: likewise for the task's frame, which `listing` borrows.
-        !unsafe { &*task.0 }.is_entered() && (task == target || waiter.is_below(target))
-    };
-    list().iter().filter(is_needed).map(|&(task, _)| task).collect()
+        let is_needed = |entry: &mut Entry| {
+            entry.task == frame || unsafe { Lineage::new(entry.waiter) }.is_below(frame)
+        };
+        for Entry { task, .. } in unvisited.extract_if(.., is_needed) {
+            // SAFETY: likewise for the task's frame, which `listing` borrows.
+            if unsafe { &*task.0 }.is_entered() { needed.push(task) } else { queued.push(task) }
+        }
+    }
+    queued
 }

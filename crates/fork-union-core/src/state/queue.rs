@@ -2,7 +2,7 @@
 //!
 //! A waiting thread has to know whose a task is before taking it, and must find its own scope's
 //! tasks under a million others. Lock-free deques allow neither, so this is a short list of lanes
-//! under a lock. Loops and `join` never come here.
+//! under a lock. Forks never come here.
 
 use std::collections::VecDeque;
 use std::ops::{Deref, DerefMut};

@@ -35,7 +35,8 @@ pub(crate) struct Ticket {
 
 impl Ticket {
     /// # Safety
-    /// The frame is what `kind` says, and counts one task that only this ticket will finish.
+    /// The frame is what `kind` says, and waits for one task that only this ticket stands for. If
+    /// it does not do so by counting it, the ticket is never finished.
     #[inline]
     pub(super) unsafe fn new(frame: FrameId, kind: Kind) -> Self {
         Self { frame, kind, tasks: 1 }

@@ -1,5 +1,8 @@
 //! A cheap, rough clock for decisions that affect speed and never results.
 
+/// Whether time passes. See the last `source` below.
+pub(crate) const RUNS: bool = !cfg!(any(loom, target_os = "unknown"));
+
 /// A point in time, meaningful only against a nearby one.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Moment(u64);

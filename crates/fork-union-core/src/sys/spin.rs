@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use super::clock::Moment;
+use super::clock::{self, Moment};
 use super::sync::thread;
 
 /// Reading the clock and other seats costs a few pauses, so it is done once in this many.
@@ -57,7 +57,7 @@ impl Spin {
     /// Lets a moment pass.
     #[inline]
     pub(crate) fn pause(&mut self) -> Step {
-        if self.limit.is_zero() {
+        if self.limit.is_zero() || !clock::RUNS {
             return Step::Sleep;
         }
         std::hint::spin_loop();

@@ -353,3 +353,28 @@ fn a_wait_inside_a_paused_pool_ends_after_the_pause() {
         });
     });
 }
+
+#[test]
+fn a_call_may_wait_for_a_task_that_is_waiting_for_another() {
+    watchdog(|| {
+        let pool = fu::spawn(2);
+        let (slow, release) = blocker(&pool);
+        let waiting = pool.submit(move || (slow.wait(), 7).1);
+        wait_until(|| pool.tasks_running() == 2);
+        thread::spawn(|| (thread::sleep(Duration::from_millis(200)), drop(release)));
+        assert_eq!(pool.install(|| waiting.wait()), 7);
+    });
+}
+
+#[test]
+fn a_chain_of_waits_through_other_pools_comes_back_to_a_full_one() {
+    watchdog(|| {
+        let pools = Arc::new([(); 3].map(|()| fu::spawn(1)));
+        let (outer, inner) = (pools.clone(), pools.clone());
+        let last_hop = move || inner[0].submit(|| 7).wait();
+        assert_eq!(
+            pools[0].install(|| pools[1].submit(move || outer[2].submit(last_hop).wait()).wait()),
+            7
+        );
+    });
+}

@@ -60,6 +60,17 @@ fn a_float_sum_has_one_bit_pattern() {
 }
 
 #[test]
+fn a_flattened_float_sum_has_the_same_bits_at_every_thread_count() {
+    let rows = Vec::from_iter((0..scaled(900)).map(|row| vec![1.0 / (row + 1) as f32; row % 70]));
+    let sums = THREAD_COUNTS.into_iter().flat_map(|threads| {
+        let builder = fork_union_iter::ThreadPoolBuilder::new().num_threads(threads);
+        let pool = builder.reproducible(16).build().unwrap();
+        [(); 10].map(|()| pool.install(|| rows.par_iter().flatten().sum::<f32>()).to_bits())
+    });
+    assert_eq!(sums.collect::<HashSet<_>>().len(), 1);
+}
+
+#[test]
 fn state_is_set_up_at_most_sixteen_times_a_thread() {
     each_pool(|pool| {
         let (inits, limit) = (AtomicUsize::new(0), 16 * pool.current_num_threads());

@@ -103,7 +103,7 @@ where
     }
 
     fn into_folder(self) -> Self::Folder {
-        NestFolder { op: self.op, closed: None, open: None, rest: self.next, credit: 0 }
+        NestFolder { op: self.op, closed: None, open: None, rest: self.next, credit: 0, passed: 0 }
     }
 
     fn full(&self) -> bool {
@@ -135,6 +135,8 @@ struct NestFolder<'f, F, C: Consumer<U>, U> {
     rest: C,
     /// How many more short inner iterators stay on this thread, since the last was too quick to share.
     credit: usize,
+    /// How many inner items of known count this piece has had, if `C` has state.
+    passed: usize,
 }
 
 /// The longest inner iterator that may stay on this thread.
@@ -146,9 +148,18 @@ const TOO_QUICK: Duration = Duration::from_micros(4);
 /// One offer in this many is enough to notice when the inner iterators become costly.
 const CREDIT: usize = 128;
 
+/// Sharing out an inner iterator this many times shorter than its piece so far would save little.
+const NEGLIGIBLE_FRACTION: usize = 16;
+
 impl<F, C: UnindexedConsumer<U>, U> NestFolder<'_, F, C, U> {
     #[inline]
     fn keeps(&mut self, len: usize) -> bool {
+        if C::HAS_STATE {
+            // The grouping shows in the result, so only lengths may decide it.
+            let negligible = (self.passed / NEGLIGIBLE_FRACTION).clamp(1, SHORT_INNER);
+            self.passed = self.passed.saturating_add(len);
+            return len <= negligible;
+        }
         if self.credit == 0 && has_spare_work() {
             return len <= SHORT_INNER;
         }
@@ -174,7 +185,8 @@ impl<F, C: UnindexedConsumer<U>, U> NestFolder<'_, F, C, U> {
     fn share_out<I: ParallelIterator<Item = U>>(&mut self, inner: I) {
         self.close();
         // WebAssembly has no clock.
-        let began = (I::FOLDS_INLINE && !cfg!(target_family = "wasm")).then(Instant::now);
+        let began =
+            (I::FOLDS_INLINE && !C::HAS_STATE && !cfg!(target_family = "wasm")).then(Instant::now);
         let result = inner.drive_unindexed(self.rest.split_off_left());
         self.credit =
             if began.is_some_and(|began| began.elapsed() < TOO_QUICK) { CREDIT } else { 0 };
