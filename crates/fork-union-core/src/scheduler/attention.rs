@@ -23,7 +23,7 @@ const LONG_JOB_NANOS: u64 = 3_000;
 const MAX_ALOOF_NANOS: u64 = 24_000;
 
 /// How long a thread lets tiny tasks pile up, since each theft stalls their spawner.
-const TRICKLE_NANOS: u64 = 4_000;
+const TRICKLE_NANOS: u64 = 3_500;
 
 /// The shares of an even loop end about this close together, so stealing from one any sooner would
 /// only move data out of the cache where the next loop wants it.

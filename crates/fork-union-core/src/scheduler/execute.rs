@@ -16,6 +16,8 @@ use crate::sys::unwind::Payload;
 /// Tasks this short are stolen in batches, since a theft costs about as much as one of them. Longer
 /// ones go one by one, and so start in the order they were queued.
 const TINY_TASK_NANOS: u64 = 500;
+/// Below this, a tiny task may only have been held up, by waking its receiver for instance.
+const LONG_TASK_NANOS: u64 = 20_000;
 const MAX_HAUL: usize = 256;
 
 /// What a thread does once its piece of work has run.
@@ -86,11 +88,15 @@ impl Seat<'_> {
         }
         self.in_background.set(was_in_background);
         let count = ticket.tasks();
-        let are_tiny = Moment::now().nanos_since(began) < TINY_TASK_NANOS * count as u64;
-        self.haul.set(if are_tiny { (self.haul.get() * 2).min(MAX_HAUL) } else { 1 });
+        let each = Moment::now().nanos_since(began) / count as u64;
+        self.haul.set(match each {
+            ..TINY_TASK_NANOS => (self.haul.get() * 2).min(MAX_HAUL),
+            TINY_TASK_NANOS..LONG_TASK_NANOS => self.haul.get().div_ceil(2),
+            _ => 1,
+        });
         self.leave_if(then);
         self.retire(ticket);
-        are_tiny && (2..MAX_HAUL).contains(&count)
+        each < TINY_TASK_NANOS && (2..MAX_HAUL).contains(&count)
     }
 
     #[inline]

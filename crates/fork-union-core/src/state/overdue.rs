@@ -45,8 +45,8 @@ pub(crate) fn needed_for(target: FrameId) -> Vec<FrameId> {
     let list = list();
     let (mut unvisited, mut needed, mut queued) = (list.clone(), vec![target], Vec::new());
     while let Some(frame) = needed.pop() {
-        // SAFETY: the lock keeps each waiter inside `listing`, and so its lineage alive.
         let is_needed = |entry: &mut Entry| {
+            // SAFETY: the lock keeps each waiter inside `listing`, and so its lineage alive.
             entry.task == frame || unsafe { Lineage::new(entry.waiter) }.is_below(frame)
         };
         for Entry { task, .. } in unvisited.extract_if(.., is_needed) {

@@ -62,7 +62,7 @@ fn a_float_sum_has_one_bit_pattern() {
 #[test]
 fn a_flattened_float_sum_has_the_same_bits_at_every_thread_count() {
     let rows = Vec::from_iter((0..scaled(900)).map(|row| vec![1.0 / (row + 1) as f32; row % 70]));
-    let sums = THREAD_COUNTS.into_iter().flat_map(|threads| {
+    let sums = crate::common::THREAD_COUNTS.into_iter().flat_map(|threads| {
         let builder = fork_union_iter::ThreadPoolBuilder::new().num_threads(threads);
         let pool = builder.reproducible(16).build().unwrap();
         [(); 10].map(|()| pool.install(|| rows.par_iter().flatten().sum::<f32>()).to_bits())
