@@ -37,7 +37,8 @@ impl Worker {
         self.shared.serve(self.index);
     }
 
-    pub(super) fn spawn(self) -> io::Result<JoinHandle<()>> {
+    /// A builder for its thread, with the name and the stack size set.
+    pub fn thread_builder(&self) -> thread::Builder {
         let mut builder = thread::Builder::new();
         if let Some(name) = &self.name {
             builder = builder.name(name.clone());
@@ -45,7 +46,11 @@ impl Worker {
         if let Some(bytes) = self.stack_size {
             builder = builder.stack_size(bytes);
         }
-        builder.spawn(|| self.run())
+        builder
+    }
+
+    pub(super) fn spawn(self) -> io::Result<JoinHandle<()>> {
+        self.thread_builder().spawn(|| self.run())
     }
 }
 

@@ -75,14 +75,7 @@ impl ThreadPoolBuilder {
         let wrapper = &wrapper;
         thread::scope(|scope| {
             let start = |worker: ThreadBuilder| {
-                let named = worker
-                    .name()
-                    .map(String::from)
-                    .into_iter()
-                    .fold(thread::Builder::new(), thread::Builder::name);
-                let sized =
-                    worker.stack_size().into_iter().fold(named, thread::Builder::stack_size);
-                sized.spawn_scoped(scope, move || wrapper(worker)).map(drop)
+                worker.0.thread_builder().spawn_scoped(scope, move || wrapper(worker)).map(drop)
             };
             self.spawn_handler(start).build().map(|pool| with_pool(&pool))
         })

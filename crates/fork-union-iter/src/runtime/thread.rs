@@ -19,7 +19,7 @@ use fork_union_core::{Builder, Error, ThreadPool, Worker};
 /// # Ok::<(), fork_union_iter::ThreadPoolBuildError>(())
 /// ```
 #[derive(Debug)]
-pub struct ThreadBuilder(Worker);
+pub struct ThreadBuilder(pub(super) Worker);
 
 impl ThreadBuilder {
     /// Its index in the pool.
