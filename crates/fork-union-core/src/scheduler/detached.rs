@@ -7,6 +7,7 @@
 //! one, and equal counts mean that at some moment nothing lay between them. Whoever changes a count
 //! or a flag that a sleeper depends on issues a `SeqCst` fence before it checks for sleepers.
 
+use std::ptr;
 use std::time::Instant;
 
 use crossbeam_utils::CachePadded;
@@ -157,7 +158,9 @@ impl Scheduler {
     pub(crate) fn run_named(name: FrameId) {
         let take = |seat: &Seat<'_>| {
             let scheduler = seat.scheduler;
-            let queues = [&seat.desk.queue].into_iter().chain(scheduler.queues());
+            let own = &seat.desk.queue;
+            let others = scheduler.queues().filter(|&queue| !ptr::eq(queue, own));
+            let queues = [own].into_iter().chain(others);
             queues.filter(|queue| queue.has(Kinds::BACKGROUND)).find_map(|queue| {
                 let mut lanes = queue.lock();
                 let (lane, position) = lanes.locate(name).filter(|_| !scheduler.is_paused())?;
