@@ -147,11 +147,14 @@ impl<'pool> Seat<'pool> {
     /// # Safety
     /// The job is alive, has not run, and takes a `Seat`.
     unsafe fn run_both(&self, first: &mut dyn Call<Self>, job: JobRef, offer: Offer) -> Panics {
+        let depth = self.join_depth.get();
+        self.join_depth.set(depth + usize::from(offer == Offer::Join));
         // SAFETY: `settle` follows, since nothing in between unwinds.
         let posted = unsafe { self.post(job, offer) };
         let in_first = unwind::catch(|| first.call(self)).err();
         // SAFETY: by the contract.
-        unsafe { self.settle(job, offer, posted) };
+        unsafe { self.settle(job, posted) };
+        self.join_depth.set(depth);
         // SAFETY: `settle` returns once the job has run.
         let in_second = unsafe { job.take_panic() };
         let in_job = in_second.is_some();
@@ -170,7 +173,6 @@ impl<'pool> Seat<'pool> {
     #[inline(always)]
     unsafe fn post(&self, job: JobRef, offer: Offer) -> Posted<'pool> {
         let scheduler = self.scheduler;
-        self.join_depth.set(self.join_depth.get() + usize::from(offer == Offer::Join));
         if let Offer::Share(seat) = offer {
             let door = &scheduler.desks[usize::from(seat)].door;
             // SAFETY: by the contract.
@@ -207,7 +209,7 @@ impl<'pool> Seat<'pool> {
     /// # Safety
     /// The job is alive, takes a `Seat`, and `posted` is what [`post`](Self::post) returned for it.
     #[inline(always)]
-    unsafe fn settle(&self, job: JobRef, offer: Offer, posted: Posted<'_>) {
+    unsafe fn settle(&self, job: JobRef, posted: Posted<'_>) {
         // SAFETY: by the contract.
         let is_done = || unsafe { job.is_done() };
         let help = || _ = Wait::in_pool(self.scheduler, job.frame()).until(&|_| is_done());
@@ -230,6 +232,5 @@ impl<'pool> Seat<'pool> {
                 if slot.take_back(job) { run() } else { help() }
             }
         }
-        self.join_depth.set(self.join_depth.get() - usize::from(offer == Offer::Join));
     }
 }
