@@ -6,13 +6,16 @@
 
 mod pace;
 mod plan;
+mod record;
 pub(crate) mod span;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::scheduler::{Offer, Scheduler, Seat, in_turn};
+use crate::sys::clock::{self, Moment};
 use pace::Pace;
-use plan::{Cut, Plan};
+use plan::{Cut, Outlook, Plan};
+use record::Run;
 
 /// How a loop's shares are cut into pieces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,7 +25,8 @@ pub enum Grain {
     /// Into at most 16 pieces, at places that depend only on the length and the thread count.
     Fixed,
     /// Into bites that start at one item and grow while items prove cheap. The rest of the share
-    /// stays on offer, and is halved when stolen.
+    /// stays on offer, and is halved when stolen. A loop that keeps ending within a few microseconds
+    /// takes each share in one bite.
     Adaptive,
     /// Wherever the work chooses, a few times, and again when stolen. Its length is ignored.
     Unindexed,
@@ -42,6 +46,17 @@ pub trait Divisible: Send + Sized {
     /// The fewest and the most items that a piece should have. The minimum wins a conflict.
     fn piece_limits(&self) -> (usize, usize) {
         (1, usize::MAX)
+    }
+
+    /// Whether work of [`Grain::Fixed`] comes to the same result however it is cut, after all.
+    fn is_exact(&self) -> bool {
+        false
+    }
+
+    /// Tells this loop from others, so that its earlier runs can guide how finely it is cut. The
+    /// default suits work whose type does that.
+    fn site(&self) -> usize {
+        run_piece::<Self> as fn(_, _) -> _ as usize
     }
 
     /// Whether its items no longer matter, so that it need not be cut.
@@ -67,9 +82,40 @@ impl Scheduler {
     #[inline]
     pub fn divide<W: Divisible>(&self, len: usize, work: W) -> W::Output {
         self.enter(|seat| {
-            let plan = Plan::new(seat, W::GRAIN, len, work.piece_limits());
-            conquer(seat, len, plan, work)
+            let run = Run { site: work.site(), len };
+            let (plan, began) = begin(seat, W::GRAIN, run, work.piece_limits(), work.is_exact());
+            let output = conquer(seat, len, plan, work);
+            end(run, began);
+            output
         })
+    }
+}
+
+/// Plans a loop. Also returns the time, unless its track record has no bearing on the plan.
+#[inline]
+fn begin(
+    seat: &Seat<'_>,
+    grain: Grain,
+    run: Run,
+    limits: (usize, usize),
+    is_exact: bool,
+) -> (Plan, Option<Moment>) {
+    let threads = seat.scheduler.threads();
+    let is_timed = clock::RUNS
+        && matches!(grain, Grain::Fixed | Grain::Adaptive)
+        && (2..run.len).contains(&threads);
+    let outlook = match is_timed && run.is_likely_brief() {
+        false => Outlook::Unknown,
+        true if grain == Grain::Adaptive || is_exact => Outlook::Brief,
+        true => Outlook::BriefOnFixedTree,
+    };
+    (Plan::new(seat, grain, run.len, limits, outlook), is_timed.then(Moment::now))
+}
+
+#[inline]
+fn end(run: Run, began: Option<Moment>) {
+    if let Some(began) = began {
+        run.took(Moment::now().nanos_since(began));
     }
 }
 
@@ -105,7 +151,7 @@ fn cut_up<W: Divisible>(seat: &Seat<'_>, mut len: usize, mut plan: Plan, mut wor
         _ => next,
     };
     let last = loop {
-        let cut = plan.cut(W::GRAIN, seat, len, work.piece_limits(), &mut pace);
+        let cut = plan.cut(W::GRAIN, len, work.piece_limits(), &mut pace);
         let Some(cut) = cut.filter(|_| !work.is_moot()) else { break run_piece(seat, work) };
         let (left, right, seam) = match work.split_at(cut.at) {
             Ok(sides) => sides,

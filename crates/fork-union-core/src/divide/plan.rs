@@ -14,8 +14,15 @@ const ITEMS_PER_EXTRA_PIECE: usize = 4096;
 
 const UNINDEXED_PIECES: usize = 4;
 
-/// Part of a share this short is not offered while an earlier offer is still untaken.
-const QUIET_LEN: usize = 1024;
+/// What a loop's earlier runs say of this one.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Outlook {
+    Unknown,
+    /// It will be over too soon for cutting its shares to pay.
+    Brief,
+    /// Likewise, but its result depends on the cuts. They stay, and only the shares are offered.
+    BriefOnFixedTree,
+}
 
 /// What a plan's `amount` means.
 #[derive(Clone, Copy, PartialEq)]
@@ -44,8 +51,9 @@ pub(super) struct Plan {
     /// The seat that began the loop. It runs share 0, so its own share goes to seat 0.
     caller: u16,
     rule: Rule,
-    /// Whether the loop began while its thread had other work on offer.
-    is_nested: bool,
+    /// Whether few offers will do. Bites then grow without a ceiling, since their thread has other
+    /// work on offer, and fixed pieces are not offered, since they are brief.
+    is_quiet: bool,
 }
 
 pub(super) struct Cut {
@@ -62,11 +70,14 @@ impl Plan {
         grain: Grain,
         len: usize,
         (min, max): (usize, usize),
+        outlook: Outlook,
     ) -> Self {
         let threads = seat.scheduler.threads();
         let most_pieces = if min > 1 { len / min } else { len };
-        let is_nested = grain == Grain::Adaptive && seat.has_spare_work();
+        let is_brief = outlook == Outlook::Brief;
+        let is_nested = (grain == Grain::Adaptive || is_brief) && seat.has_spare_work();
         let (rule, amount) = match (grain, seat.scheduler.settings.fixed_pieces) {
+            _ if is_brief => (Rule::PerShare, if is_nested { 2 } else { 1 }),
             (Grain::Fixed, Some(pieces)) => (Rule::Total, pieces.min(most_pieces)),
             _ if threads == 1 => (Rule::PerShare, 1),
             (Grain::Shares, _) => (Rule::PerShare, 1),
@@ -83,7 +94,8 @@ impl Plan {
             _ => threads.min(if rule == Rule::Total { amount } else { most_pieces }),
         };
         let (shares, caller) = (shares as u16, seat.index as u16);
-        Self { amount, first_share: 0, shares, caller, rule, is_nested }
+        let is_quiet = if grain == Grain::Adaptive { is_nested } else { outlook == Outlook::BriefOnFixedTree };
+        Self { amount, first_share: 0, shares, caller, rule, is_quiet }
     }
 
     /// Whether `len` items under this plan are plainly one piece. `cut` has the last word.
@@ -93,7 +105,9 @@ impl Plan {
         match grain {
             Grain::Shares => self.shares <= 1,
             Grain::Fixed => len <= 1 || (is_spent && len <= max),
-            Grain::Adaptive => len <= 1 || self.rule == Rule::Whole,
+            Grain::Adaptive => {
+                len <= 1 || self.rule == Rule::Whole || (self.rule == Rule::PerShare && is_spent && len <= max)
+            }
             Grain::Unindexed => is_spent,
         }
     }
@@ -112,7 +126,7 @@ impl Plan {
     #[inline(always)]
     pub(super) fn resumed(self, grain: Grain, is_stolen: bool) -> Self {
         match (self.follows_bite(grain), is_stolen) {
-            (true, true) => Self { rule: Rule::HalveThenBite, amount: 1, is_nested: false, ..self },
+            (true, true) => Self { rule: Rule::HalveThenBite, amount: 1, is_quiet: false, ..self },
             // The bite has panicked or is yielding. Growing keeps the number of either small, and
             // halving keeps the stack shallow.
             (true, false) => Self {
@@ -130,7 +144,6 @@ impl Plan {
     pub(super) fn cut(
         self,
         grain: Grain,
-        seat: &Seat<'_>,
         len: usize,
         (min, max): (usize, usize),
         pace: &mut Pace,
@@ -140,7 +153,7 @@ impl Plan {
             _ if self.shares > 1 => self.between_shares_out_of_line(len),
             (Grain::Adaptive, Rule::Bite) => {
                 let at = span::bite(len, self.amount, min.max(1), max)?;
-                pace.start(len, self.is_nested);
+                pace.start(len, self.is_quiet);
                 let right = Self { rule: Rule::AfterBite, amount: at, ..self };
                 Cut {
                     at,
@@ -149,12 +162,8 @@ impl Plan {
                     offer: Some(Offer::Piece),
                 }
             }
-            (Grain::Adaptive, Rule::PerShare) if len <= max => return None,
-            (Grain::Adaptive, rule) => {
-                let half = Self {
-                    rule: if rule == Rule::HalveThenBite { Rule::Bite } else { rule },
-                    ..self
-                };
+            (Grain::Adaptive, Rule::HalveThenBite) => {
+                let half = Self { rule: Rule::Bite, ..self };
                 Cut {
                     at: span::front_half(len),
                     left: half,
@@ -163,8 +172,7 @@ impl Plan {
                 }
             }
             _ => {
-                let is_quiet =
-                    grain == Grain::Fixed && len < QUIET_LEN && len <= max && seat.has_spare_work();
+                let is_quiet = grain == Grain::Fixed && self.is_quiet && len <= max;
                 Cut { offer: (!is_quiet).then_some(Offer::Piece), ..self.between_pieces(len) }
             }
         };

@@ -14,16 +14,37 @@ pub struct Prong {
     pub thread_index: usize,
 }
 
-/// A run of tasks with the loop's body erased, so that the driver is compiled once for all loops.
+/// A loop's body, erased so that the driver is compiled once for all loops.
+trait Body: Sync {
+    fn run(&self, tasks: Range<usize>, thread_index: usize);
+
+    fn site(&self) -> usize;
+}
+
+impl<F: Fn(Range<usize>, usize) + Sync> Body for F {
+    fn run(&self, tasks: Range<usize>, thread_index: usize) {
+        self(tasks, thread_index);
+    }
+
+    fn site(&self) -> usize {
+        Self::run as fn(_, _, _) as usize
+    }
+}
+
+/// A run of a loop's tasks.
 struct Indices<'a, const DYNAMIC: bool> {
     tasks: Range<usize>,
-    body: &'a (dyn Fn(Range<usize>, usize) + Sync),
+    body: &'a dyn Body,
 }
 
 impl<const DYNAMIC: bool> Divisible for Indices<'_, DYNAMIC> {
     type Output = ();
     type Seam = ();
     const GRAIN: Grain = if DYNAMIC { Grain::Adaptive } else { Grain::Shares };
+
+    fn site(&self) -> usize {
+        self.body.site()
+    }
 
     fn split_at(self, index: usize) -> Result<(Self, Self, ()), Self> {
         let Range { start, end } = self.tasks;
@@ -35,14 +56,14 @@ impl<const DYNAMIC: bool> Divisible for Indices<'_, DYNAMIC> {
     }
 
     fn run(self, thread_index: usize) {
-        (self.body)(self.tasks, thread_index);
+        self.body.run(self.tasks, thread_index);
     }
 
     fn merge((): (), (): (), (): ()) {}
 }
 
-fn each_task(body: impl Fn(Prong) + Sync) -> impl Fn(Range<usize>, usize) + Sync {
-    move |tasks, thread_index| tasks.for_each(|task_index| body(Prong { task_index, thread_index }))
+fn each_task(body: impl Fn(Prong) + Sync) -> impl Body {
+    move |tasks: Range<usize>, thread_index| tasks.for_each(|task_index| body(Prong { task_index, thread_index }))
 }
 
 /// The loops return when every task has run. A panic ends the slice or bite that it happens in, and
@@ -81,7 +102,7 @@ impl ThreadPool {
     /// ```
     #[inline]
     pub fn for_slices(&self, n: usize, body: impl Fn(Prong, usize) + Sync) {
-        self.run_shares(n, &move |tasks, thread_index| {
+        self.run_shares(n, &move |tasks: Range<usize>, thread_index| {
             body(Prong { task_index: tasks.start, thread_index }, tasks.len());
         });
     }
@@ -127,13 +148,13 @@ impl ThreadPool {
         scheduler.install(|| scheduler.broadcast_and_wait(body, false));
     }
 
-    fn run_shares(&self, n: usize, body: &(dyn Fn(Range<usize>, usize) + Sync)) {
+    fn run_shares(&self, n: usize, body: &dyn Body) {
         if n > 0 {
             self.scheduler().divide(n, Indices::<false> { tasks: 0..n, body });
         }
     }
 
-    fn run_bites(&self, n: usize, body: &(dyn Fn(Range<usize>, usize) + Sync)) {
+    fn run_bites(&self, n: usize, body: &dyn Body) {
         if n > 0 {
             self.scheduler().divide(n, Indices::<true> { tasks: 0..n, body });
         }

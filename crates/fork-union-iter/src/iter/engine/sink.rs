@@ -24,6 +24,11 @@ pub(crate) trait Sink<T>: Sync {
     /// See [`Folder::STORES`].
     const STORES: bool = false;
 
+    /// See [`Consumer::is_exact`].
+    fn is_exact(&self) -> bool {
+        false
+    }
+
     fn start(&self, place: Self::Place) -> Self::State;
 
     fn push(&self, state: Self::State, item: T) -> Self::State;
@@ -93,6 +98,10 @@ impl<'s, T, S: Sink<T, Place = P>, P: Place> Consumer<T> for SinkConsumer<'s, S,
     type Reducer = SinkReducer<'s, S, T>;
     type Result = S::Output;
     const HAS_STATE: bool = S::HAS_STATE;
+
+    fn is_exact(&self) -> bool {
+        self.sink.is_exact()
+    }
 
     fn split_at(self, index: usize) -> (Self, Self, Self::Reducer) {
         let Self { sink, place } = self;

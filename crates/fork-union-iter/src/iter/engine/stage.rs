@@ -59,6 +59,10 @@ where
     type Result = C::Result;
     const HAS_STATE: bool = D::HAS_STATE || C::HAS_STATE;
 
+    fn is_exact(&self) -> bool {
+        !D::HAS_STATE && self.next.is_exact()
+    }
+
     fn split_at(self, index: usize) -> (Self, Self, C::Reducer) {
         let Self { stage, seed, next } = self;
         let (left, right, reducer) = next.split_at(index);

@@ -86,6 +86,10 @@ impl<P: Producer, C: Consumer<P::Item>> Divisible for Indexed<P, C> {
         (self.0.min_len(), self.0.max_len())
     }
 
+    fn is_exact(&self) -> bool {
+        !P::HAS_STATE && self.1.is_exact()
+    }
+
     fn is_moot(&self) -> bool {
         self.1.full()
     }

@@ -92,6 +92,13 @@ pub trait Consumer<Item>: Send + Sized {
     /// of any split may be asked to join any two neighbouring results.
     const HAS_STATE: bool = true;
 
+    /// Whether a consumer that [has state](Self::HAS_STATE) only by its type's bounds, such as a sum
+    /// that turns out to be of integers, gives the same result however it is cut.
+    #[doc(hidden)]
+    fn is_exact(&self) -> bool {
+        false
+    }
+
     /// Cuts into the receiver of the first `index` items, that of the rest, and their reducer.
     fn split_at(self, index: usize) -> (Self, Self, Self::Reducer);
 

@@ -56,6 +56,10 @@ impl<T> Sink<T> for Count {
         count + 1
     }
 
+    fn feed(&self, count: usize, items: impl Iterator<Item = T>) -> usize {
+        count + items.count()
+    }
+
     fn merge(&self, left: usize, right: usize) -> usize {
         left + right
     }
@@ -185,6 +189,10 @@ impl<T, S: Send + Sum<T> + Sum<S>> Sink<T> for Total<S> {
     accumulates!(S);
     const HAS_STATE: bool = true;
 
+    fn is_exact(&self) -> bool {
+        is_integer::<S>()
+    }
+
     fn start(&self, (): ()) -> S {
         iter::empty::<T>().sum()
     }
@@ -208,6 +216,12 @@ impl<T, S: Send + Sum<T> + Sum<S>> Sink<T> for Total<S> {
     fn merge(&self, left: S, right: S) -> S {
         add(left, right)
     }
+}
+
+/// It folds to a constant.
+fn is_integer<S>() -> bool {
+    let width = type_name::<S>().strip_prefix(['i', 'u']);
+    matches!(width, Some("8" | "16" | "32" | "64" | "128" | "size"))
 }
 
 fn add<S: Sum>(left: S, right: S) -> S {

@@ -1,0 +1,97 @@
+//! Which loops have lately been brief, so that they need not be cut finely again.
+//!
+//! Finding out what a loop's items cost takes a few hundred nanoseconds, which is most of a short
+//! loop's time. But programs run the same loops over and over. So each thread keeps a track record
+//! of the loops that it begins, by the address of their code. It affects speed, and never results.
+
+use std::cell::Cell;
+
+/// Evening out a loop this short saves less than moving its pieces costs.
+const BRIEF_NANOS: u64 = 4_000;
+
+/// About what a brief loop pays for being cut finely. One that surprises is cut finely until it has
+/// paid as much as the surprise can have cost, so a loop of erratic cost is hardly ever trusted.
+const CAUTION_NANOS: u64 = 500;
+
+/// Loops that collide in the table only forget each other.
+const ENTRIES: usize = 64;
+
+#[derive(Clone, Copy)]
+struct Entry {
+    site: usize,
+    /// The most items that a brief run has had.
+    brief_len: u32,
+    /// How many more brief runs it takes to be trusted again.
+    doubt: u32,
+}
+
+const BLANK: Entry = Entry { site: 0, brief_len: 0, doubt: 0 };
+
+thread_local!(static TABLE: [Cell<Entry>; ENTRIES] = const { [const { Cell::new(BLANK) }; ENTRIES] });
+
+/// One run of the loop whose code is at `site`.
+#[derive(Clone, Copy)]
+pub(super) struct Run {
+    pub(super) site: usize,
+    pub(super) len: usize,
+}
+
+impl Run {
+    #[inline]
+    fn with_entry<R>(self, body: impl FnOnce(&Cell<Entry>) -> R) -> R {
+        let hash = (self.site as u32).wrapping_mul(0x9E37_79B9) >> (u32::BITS - ENTRIES.ilog2());
+        TABLE.with(|table| body(&table[hash as usize]))
+    }
+
+    #[inline]
+    pub(super) fn is_likely_brief(self) -> bool {
+        let Entry { site, brief_len, doubt } = self.with_entry(Cell::get);
+        site == self.site && self.len <= brief_len as usize && doubt == 0
+    }
+
+    #[inline]
+    pub(super) fn took(self, nanos: u64) {
+        self.with_entry(|cell| {
+            let mut entry = Some(cell.get()).filter(|e| e.site == self.site).unwrap_or(BLANK);
+            let len = u32::try_from(self.len).unwrap_or(u32::MAX);
+            if nanos <= BRIEF_NANOS {
+                entry.brief_len = entry.brief_len.max(len);
+                entry.doubt = entry.doubt.saturating_sub(1);
+            } else if len <= entry.brief_len {
+                entry.doubt = entry.doubt.max((nanos / CAUTION_NANOS).try_into().unwrap_or(!0));
+            } else {
+                return;
+            }
+            cell.set(Entry { site: self.site, ..entry });
+        });
+    }
+}
+
+#[cfg(all(test, not(loom)))]
+mod tests {
+    use super::*;
+
+    const RUN: Run = Run { site: 0x1000, len: 500 };
+
+    #[test]
+    fn a_loop_is_trusted_only_up_to_a_length_at_which_it_was_brief() {
+        assert!(!RUN.is_likely_brief());
+        RUN.took(BRIEF_NANOS);
+        let (shorter, longer) = (Run { len: 499, ..RUN }, Run { len: 501, ..RUN });
+        longer.took(1_000_000);
+        assert!(RUN.is_likely_brief() && shorter.is_likely_brief());
+        assert!(!longer.is_likely_brief());
+        assert!((1..=10_000).all(|other| !Run { site: RUN.site + other, ..RUN }.is_likely_brief()));
+    }
+
+    #[test]
+    fn a_surprise_is_paid_off_in_careful_runs() {
+        RUN.took(100);
+        RUN.took(1_000 * CAUTION_NANOS);
+        for _ in 0..1_000 {
+            assert!(!RUN.is_likely_brief());
+            RUN.took(100);
+        }
+        assert!(RUN.is_likely_brief());
+    }
+}
