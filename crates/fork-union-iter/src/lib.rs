@@ -42,6 +42,7 @@ pub mod str;
 pub mod string;
 pub mod vec;
 
+mod pages;
 mod producers;
 mod runtime;
 

@@ -94,7 +94,8 @@ impl Plan {
             _ => threads.min(if rule == Rule::Total { amount } else { most_pieces }),
         };
         let (shares, caller) = (shares as u16, seat.index as u16);
-        let is_quiet = if grain == Grain::Adaptive { is_nested } else { outlook == Outlook::BriefOnFixedTree };
+        let is_quiet =
+            if grain == Grain::Adaptive { is_nested } else { outlook == Outlook::BriefOnFixedTree };
         Self { amount, first_share: 0, shares, caller, rule, is_quiet }
     }
 
@@ -106,7 +107,9 @@ impl Plan {
             Grain::Shares => self.shares <= 1,
             Grain::Fixed => len <= 1 || (is_spent && len <= max),
             Grain::Adaptive => {
-                len <= 1 || self.rule == Rule::Whole || (self.rule == Rule::PerShare && is_spent && len <= max)
+                len <= 1
+                    || self.rule == Rule::Whole
+                    || (self.rule == Rule::PerShare && is_spent && len <= max)
             }
             Grain::Unindexed => is_spent,
         }

@@ -63,7 +63,9 @@ impl<const DYNAMIC: bool> Divisible for Indices<'_, DYNAMIC> {
 }
 
 fn each_task(body: impl Fn(Prong) + Sync) -> impl Body {
-    move |tasks: Range<usize>, thread_index| tasks.for_each(|task_index| body(Prong { task_index, thread_index }))
+    move |tasks: Range<usize>, thread_index| {
+        tasks.for_each(|task_index| body(Prong { task_index, thread_index }))
+    }
 }
 
 /// The loops return when every task has run. A panic ends the slice or bite that it happens in, and

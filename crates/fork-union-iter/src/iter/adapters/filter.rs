@@ -3,9 +3,7 @@
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use super::until::keep_if;
-use crate::iter::engine::{
-    LenBound, Sifted, Stage, Yield, adapter, sift, through_stage, wants_batches,
-};
+use crate::iter::engine::{LenBound, Stage, Yield, adapter, sift, through_stage, wants_batches};
 use crate::iter::plumbing::{Folder, UnindexedConsumer};
 use crate::iter::{IndexedParallelIterator, ParallelIterator};
 
@@ -25,19 +23,12 @@ impl<T, P: Fn(&T) -> bool + Sync> Stage<T> for Filtering<P> {
     type Out = T;
     const WITHHOLDS: bool = true;
 
-    fn feed<F: Folder<T>>(
-        &self,
-        (): (),
-        mut items: impl Iterator<Item = T>,
-        mut next: F,
-    ) -> ((), F) {
+    fn feed<F: Folder<T>>(&self, (): (), items: impl Iterator<Item = T>, next: F) -> ((), F) {
         if const { wants_batches::<T, F>() } {
-            match sift(items.by_ref().map(keep_if(&self.0)), next) {
-                Sifted::All(next) => return ((), next),
-                Sifted::Some(fed) => next = fed,
-            }
+            ((), sift(items.map(keep_if(&self.0)), next))
+        } else {
+            ((), next.consume_iter(items.filter(&self.0)))
         }
-        ((), next.consume_iter(items.filter(&self.0)))
     }
 }
 
@@ -62,19 +53,12 @@ impl<In, Out, P: Fn(In) -> Option<Out> + Sync> Stage<In> for FilterMapping<P> {
     type Out = Out;
     const WITHHOLDS: bool = true;
 
-    fn feed<F: Folder<Out>>(
-        &self,
-        (): (),
-        mut items: impl Iterator<Item = In>,
-        mut next: F,
-    ) -> ((), F) {
+    fn feed<F: Folder<Out>>(&self, (): (), items: impl Iterator<Item = In>, next: F) -> ((), F) {
         if const { wants_batches::<Out, F>() } {
-            match sift(items.by_ref().map(&self.0), next) {
-                Sifted::All(next) => return ((), next),
-                Sifted::Some(fed) => next = fed,
-            }
+            ((), sift(items.map(&self.0), next))
+        } else {
+            ((), next.consume_iter(items.filter_map(&self.0)))
         }
-        ((), next.consume_iter(items.filter_map(&self.0)))
     }
 }
 

@@ -135,7 +135,8 @@ struct NestFolder<'f, F, C: Consumer<U>, U> {
     rest: C,
     /// How many more short inner iterators stay on this thread, since the last was too quick to share.
     credit: usize,
-    /// How many inner items of known count this piece has had, if `C` has state.
+    /// How many inner items of known count this piece has had if `C` has state, and else how many
+    /// inner iterators it has kept because there was spare work.
     passed: usize,
 }
 
@@ -160,12 +161,16 @@ impl<F, C: UnindexedConsumer<U>, U> NestFolder<'_, F, C, U> {
             self.passed = self.passed.saturating_add(len);
             return len <= negligible;
         }
-        if self.credit == 0 && has_spare_work() {
-            return len <= SHORT_INNER;
+        if self.credit > 0 {
+            self.credit -= 1;
+        } else if has_spare_work() {
+            // Looking costs more than a tiny iterator, so a long piece looks less and less often.
+            self.credit = (self.passed / NEGLIGIBLE_FRACTION).min(CREDIT);
+            self.passed += self.credit + 1;
+        } else {
+            return len <= 1;
         }
-        let allowed = if self.credit > 0 { SHORT_INNER } else { 1 };
-        self.credit = self.credit.saturating_sub(1);
-        len <= allowed
+        len <= SHORT_INNER
     }
 
     fn append(&mut self, result: C::Result) {

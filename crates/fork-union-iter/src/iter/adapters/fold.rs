@@ -46,6 +46,7 @@ impl<In, U, F: Fn(U, In) -> U + Sync> Stage<In, U> for Folding<F> {
     type Out = U;
     const WITHHOLDS: bool = true;
 
+    #[inline]
     fn feed<G: Folder<U>>(&self, total: U, items: impl Iterator<Item = In>, next: G) -> (U, G) {
         (items.fold(total, &self.0), next)
     }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedL
 use std::hash::{BuildHasher, Hash};
 use std::mem;
 
-use super::vec::vec_list;
+use super::vec::buffer;
 use crate::iter::adapters::copy;
 use crate::iter::terminals::by_key;
 use crate::iter::{FromParallelIterator, IntoParallelIterator, ParallelExtend, ParallelIterator};
@@ -15,9 +15,11 @@ macro_rules! extend_in_order {
     ($([$($params:tt)+] $target:ty: $item:ty $(, $reserve:ident)?;)+) => {$(
         impl<$($params)+> ParallelExtend<$item> for $target {
             fn par_extend<I: IntoParallelIterator<Item = $item>>(&mut self, par_iter: I) {
-                let buffers = vec_list(par_iter.into_par_iter());
-                $(self.$reserve(buffers.iter().map(Vec::len).sum());)?
-                buffers.into_iter().for_each(|buffer| self.extend(buffer));
+                let chunks = buffer(par_iter.into_par_iter());
+                $(self.$reserve(chunks.len());)?
+                for chunk in chunks.into_vecs() {
+                    self.extend(chunk);
+                }
             }
         }
     )+};

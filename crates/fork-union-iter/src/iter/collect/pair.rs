@@ -6,7 +6,7 @@
 
 use either::Either;
 
-use crate::iter::engine::{Batch, LenBound, Yield, fills_batch, wants_batches};
+use crate::iter::engine::{Batch, LenBound, Slots, Yield, stride, wants_batches};
 use crate::iter::plumbing::{Consumer, Folder, Reducer, UnindexedConsumer};
 use crate::iter::{FromParallelIterator, IntoParallelIterator, ParallelExtend, ParallelIterator};
 
@@ -172,13 +172,17 @@ impl<T: Divisible, A: Folder<T::Left>, B: Folder<T::Right>> Folder<T> for Pair<A
             !T::EACH_SIDE.keeps_len()
                 && wants_batches::<T::Left, A>()
                 && wants_batches::<T::Right, B>()
-        } && fills_batch(&items)
-        {
-            let (mut lefts, mut rights) = (Batch::new(self.0), Batch::new(self.1));
-            let cursors = items.map(T::divide).fold((0, 0), |cursors, (left, right)| {
-                (lefts.offer(cursors.0, left), rights.offer(cursors.1, right))
-            });
-            return Pair(lefts.finish(cursors.0), rights.finish(cursors.1));
+        } {
+            let mut slots = (Slots::new(), Slots::new());
+            let (mut lefts, mut rights) = (Batch::new(&mut slots.0), Batch::new(&mut slots.1));
+            while stride(&mut items, |item| {
+                let (left, right) = item.divide();
+                lefts.offer(left);
+                rights.offer(right);
+            }) {
+                self = Pair(lefts.make_room(self.0), rights.make_room(self.1));
+            }
+            return Pair(lefts.flush(self.0), rights.flush(self.1));
         }
         while !(<Self as Folder<T>>::CAN_STOP && Folder::<T>::full(&self)) {
             let Some(item) = items.next() else { break };

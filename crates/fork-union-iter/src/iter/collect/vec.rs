@@ -13,6 +13,7 @@ use crate::iter::{
     FromParallelIterator, IndexedParallelIterator, IntoParallelIterator, ParallelExtend,
     ParallelIterator,
 };
+use crate::pages::{growing, reserve};
 use crate::runtime::fork;
 
 /// Up to this size, room for every source item is cheaper than a chunk for each piece, even if a
@@ -42,13 +43,13 @@ impl<T: Send> ParallelExtend<T> for Vec<T> {
 /// Reserves a slot for each index of the source, if the items are best written in place.
 fn make_room<T>(vec: &mut Vec<T>, len: Option<usize>, bound: Option<LenBound>) -> Option<usize> {
     if let Some(len) = len {
-        vec.reserve(len);
+        reserve(vec, len);
         return Some(len);
     }
     let LenBound { max, is_tight } = bound?;
     let is_small = max.saturating_mul(size_of::<T>()) <= SPECULATIVE_BYTES;
     // A source too long for memory may still fail early, and then needs none.
-    ((is_tight || is_small) && vec.try_reserve(max).is_ok()).then_some(max)
+    ((is_tight || is_small) && growing(vec, |vec| vec.try_reserve(max)).is_ok()).then_some(max)
 }
 
 #[inline]
@@ -62,25 +63,33 @@ fn check_len(reported: usize, yielded: usize) {
 /// Appends through the indexed `drive`, which needs no fallback.
 pub(in crate::iter) fn extend_indexed<I: IndexedParallelIterator>(vec: &mut Vec<I::Item>, iter: I) {
     let len = iter.len();
-    vec.reserve(len);
+    reserve(vec, len);
     check_len(len, append_with(vec, len, |consumer| iter.drive(consumer)));
 }
 
 /// Moves the items of `chunks` to the end of `vec`.
-pub(super) fn append_all<T: Send>(vec: &mut Vec<T>, mut chunks: Chunks<T>) {
-    if vec.capacity() == 0 && chunks.len() == 1 {
-        *vec = chunks.pop_front().unwrap_or_default();
+pub(super) fn append_all<T: Send>(vec: &mut Vec<T>, chunks: Chunks<T>) {
+    let len = chunks.len();
+    let end = vec.len() + len;
+    if len * size_of::<T>() > SERIAL_COPY_BYTES {
+        reserve(vec, len);
+        append_with(vec, len, |slots| move_into(slots, len, chunks.into_list()));
         return;
     }
-    let len = chunks.iter().map(Vec::len).sum();
-    vec.reserve(len);
-    append_with(vec, len, |slots| move_into(slots, len, chunks));
+    for mut chunk in chunks.into_vecs() {
+        if vec.capacity() == 0 && chunk.len() == len {
+            *vec = chunk;
+            return;
+        }
+        vec.reserve(end - vec.len());
+        vec.append(&mut chunk);
+    }
 }
 
 fn move_into<T: Send>(
     slots: SlotConsumer<'_, T>,
     len: usize,
-    mut chunks: Chunks<T>,
+    mut chunks: LinkedList<Vec<T>>,
 ) -> Filled<'_, T> {
     if chunks.len() <= 1 || len * size_of::<T>() <= SERIAL_COPY_BYTES {
         return chunks.into_iter().fold(slots.into_folder(), Folder::consume_iter).complete();
@@ -93,16 +102,21 @@ fn move_into<T: Send>(
     reducer.reduce(left, right)
 }
 
-/// The items of `iter` in order, in as few non-empty vectors as can be had without copying.
-pub(in crate::iter) fn vec_list<I: ParallelIterator>(iter: I) -> LinkedList<Vec<I::Item>> {
+/// The items of `iter` in order, in as few vectors as can be had without copying.
+pub(super) fn buffer<I: ParallelIterator>(iter: I) -> Chunks<I::Item> {
     let len = iter.opt_len();
     if const { !I::HAS_LEN } && len.is_none() {
         return item_chunks(iter);
     }
     let len = len.unwrap_or_default();
-    let mut vec = Vec::with_capacity(len);
+    let mut vec = Vec::new();
+    growing(&mut vec, |vec| vec.reserve_exact(len));
     check_len(len, append_with(&mut vec, len, |consumer| iter.drive_unindexed(consumer)));
-    if len == 0 { LinkedList::new() } else { LinkedList::from([vec]) }
+    vec.into()
+}
+
+pub(in crate::iter) fn vec_list<I: ParallelIterator>(iter: I) -> LinkedList<Vec<I::Item>> {
+    buffer(iter).into_list()
 }
 
 impl<T: Send> FromParallelIterator<T> for Vec<T> {

@@ -1,16 +1,13 @@
 //! Keeping some items and not others without a branch on each.
 
-use std::mem;
+use std::mem::{self, MaybeUninit};
 
 use crate::iter::plumbing::Folder;
 
 const CAPACITY: usize = 128;
 
-/// How many candidates show whether a test is predictable.
-const SAMPLE: usize = 64;
-
-/// A test whose rarer outcome takes fewer of the sample than this is predictable enough to branch on.
-const RARE: usize = 5;
+/// How many candidates pass between two looks at the room that is left.
+const STRIDE: usize = 8;
 
 /// Whether writing an item that is then not kept costs less than a mispredicted branch. A folder
 /// that only computes needs no batch: the compiler removes its branch.
@@ -18,76 +15,84 @@ pub(crate) const fn wants_batches<T, F: Folder<T>>() -> bool {
     F::STORES && !F::CAN_STOP && size_of::<T>() <= 16 && !mem::needs_drop::<T>()
 }
 
-/// Whether there may be enough `items` to repay setting up a batch.
-pub(crate) fn fills_batch(items: &impl Iterator) -> bool {
-    items.size_hint().1.is_none_or(|most| most >= CAPACITY)
-}
-
-/// A folder after [`sift`].
-pub(crate) enum Sifted<F> {
-    All(F),
-    /// The remaining candidates are better served by a plain filter.
-    Some(F),
-}
-
-/// Feeds `next` the candidates that are `Some`, unless they are few or prove predictable.
+/// Feeds `next` the candidates that are `Some`.
 #[inline]
 pub(crate) fn sift<T, F: Folder<T>>(
     mut candidates: impl Iterator<Item = Option<T>>,
-    next: F,
-) -> Sifted<F> {
-    if !fills_batch(&candidates) {
-        return Sifted::Some(next);
+    mut next: F,
+) -> F {
+    let mut slots = Slots::new();
+    let mut batch = Batch::new(&mut slots);
+    while stride(&mut candidates, |candidate| batch.offer(candidate)) {
+        next = batch.make_room(next);
     }
-    let mut batch = Batch::new(next);
-    let (mut cursor, mut seen) = (0, 0_u64);
-    let is_predictable = candidates.any(|candidate| {
-        cursor = batch.offer(cursor, candidate);
-        seen += 1;
-        seen == SAMPLE as u64 && cursor.min(SAMPLE - cursor) < RARE
-    });
-    let next = batch.finish(cursor);
-    if is_predictable { Sifted::Some(next) } else { Sifted::All(next) }
+    batch.flush(next)
+}
+
+/// Passes `offer` as many items as a batch has room for at once, and tells whether there may be more.
+#[inline]
+pub(crate) fn stride<T>(items: &mut impl Iterator<Item = T>, mut offer: impl FnMut(T)) -> bool {
+    // A count that is known beforehand lets the loop unroll.
+    if items.size_hint().0 < STRIDE {
+        return items.next().map(offer).is_some();
+    }
+    for _ in 0..STRIDE {
+        let Some(item) = items.next() else { return false };
+        offer(item);
+    }
+    true
+}
+
+/// The room of a [`Batch`]. It is kept apart so that the length can stay in a register.
+pub(crate) struct Slots<T>([MaybeUninit<T>; CAPACITY]);
+
+impl<T> Slots<T> {
+    #[inline]
+    pub(crate) fn new() -> Self {
+        Self([const { MaybeUninit::uninit() }; CAPACITY])
+    }
 }
 
 /// Gathers items for a folder that cannot stop. Every candidate is written to the next slot, and
-/// only a kept one moves the cursor on. The caller holds the cursor, so that it stays in a register.
-pub(crate) struct Batch<T, F> {
-    slots: [Option<T>; CAPACITY],
-    /// `None` only while it is being fed.
-    next: Option<F>,
+/// only a kept one adds to the length.
+///
+/// A panic forgets the gathered items, so it is for those that [`wants_batches`] admits.
+pub(crate) struct Batch<'s, T> {
+    slots: &'s mut Slots<T>,
+    /// How many slots hold items.
+    len: usize,
 }
 
-impl<T, F: Folder<T>> Batch<T, F> {
+impl<'s, T> Batch<'s, T> {
     #[inline]
-    pub(crate) fn new(next: F) -> Self {
-        Self { slots: [const { None }; CAPACITY], next: Some(next) }
+    pub(crate) fn new(slots: &'s mut Slots<T>) -> Self {
+        Self { slots, len: 0 }
     }
 
-    /// Takes a candidate at `cursor`, which starts at 0, and returns the next cursor.
     #[inline]
-    pub(crate) fn offer(&mut self, cursor: usize, candidate: Option<T>) -> usize {
-        let len = cursor + usize::from(candidate.is_some());
-        self.slots[cursor % CAPACITY] = candidate;
-        if len < CAPACITY {
-            return len;
-        }
-        self.flush(len);
-        0
+    pub(crate) fn offer(&mut self, candidate: Option<T>) {
+        let is_kept = candidate.is_some();
+        self.slots.0[self.len] = candidate.map_or(MaybeUninit::uninit(), MaybeUninit::new);
+        self.len += usize::from(is_kept);
     }
 
-    pub(crate) fn finish(mut self, cursor: usize) -> F {
-        self.flush(cursor);
-        self.next.expect("the folder is put back after each batch")
+    /// Makes room for another [`stride`].
+    #[inline]
+    pub(crate) fn make_room<F: Folder<T>>(&mut self, next: F) -> F {
+        if self.len <= CAPACITY - STRIDE { next } else { self.flush(next) }
     }
 
-    #[inline(never)]
-    fn flush(&mut self, len: usize) {
-        let items = self.slots[..len].iter_mut().map(take_kept);
-        self.next = self.next.take().map(|next| next.consume_iter(items));
+    #[inline]
+    pub(crate) fn flush<F: Folder<T>>(&mut self, next: F) -> F {
+        // SAFETY: these slots hold items, which the batch gives up with its length.
+        unsafe { pass_on(&self.slots.0[..mem::take(&mut self.len)], next) }
     }
 }
 
-fn take_kept<T>(slot: &mut Option<T>) -> T {
-    slot.take().expect("the cursor passes only kept items")
+/// # Safety
+/// Each slot holds an item that nothing else will read.
+#[inline(never)]
+unsafe fn pass_on<T, F: Folder<T>>(slots: &[MaybeUninit<T>], next: F) -> F {
+    // SAFETY: by the contract, and the iterator passes each slot once.
+    next.consume_iter(slots.iter().map(|slot| unsafe { slot.assume_init_read() }))
 }

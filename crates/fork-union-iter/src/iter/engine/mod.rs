@@ -15,7 +15,7 @@ mod sink;
 mod stage;
 mod wrap;
 
-pub(super) use batch::{Batch, Sifted, fills_batch, sift, wants_batches};
+pub(super) use batch::{Batch, Slots, sift, stride, wants_batches};
 pub(super) use bound::{LenBound, Yield};
 pub(super) use macros::{adapter, driven_by_bridge, splits_like, through_producer, through_stage};
 pub(super) use seed::{Init, Seed, With};

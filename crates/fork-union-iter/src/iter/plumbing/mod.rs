@@ -41,6 +41,7 @@ pub trait Producer: Send + Sized {
     fn split_at(self, index: usize) -> (Self, Self);
 
     /// Feeds this piece to `folder`.
+    #[inline]
     fn fold_with<F>(self, folder: F) -> F
     where
         F: Folder<Self::Item>,

@@ -201,6 +201,7 @@ impl<T, S: Send + Sum<T> + Sum<S>> Sink<T> for Total<S> {
         self.feed(total, iter::once(item))
     }
 
+    #[inline]
     fn feed(&self, mut total: S, mut items: impl Iterator<Item = T>) -> S {
         // The compiler may regroup integer additions itself, but must make each float addition
         // wait for the last. Groups do not wait for each other. The test folds to a constant.
@@ -224,8 +225,16 @@ fn is_integer<S>() -> bool {
     matches!(width, Some("8" | "16" | "32" | "64" | "128" | "size"))
 }
 
+#[inline]
 fn add<S: Sum>(left: S, right: S) -> S {
-    iter::once(left).chain(iter::once(right)).sum()
+    both(left, right).sum()
+}
+
+/// Unlike a chain or an array, it compiles to nothing.
+#[inline]
+fn both<T>(left: T, right: T) -> impl Iterator<Item = T> {
+    let mut sides = (Some(left), Some(right));
+    iter::from_fn(move || sides.0.take().or_else(|| sides.1.take()))
 }
 
 pub(crate) struct Multiply<P>(pub(crate) PhantomData<fn() -> P>);
@@ -247,7 +256,7 @@ impl<T, P: Send + Product<T> + Product<P>> Sink<T> for Multiply<P> {
     }
 
     fn merge(&self, left: P, right: P) -> P {
-        iter::once(left).chain(iter::once(right)).product()
+        both(left, right).product()
     }
 }
 

@@ -1,4 +1,4 @@
-//! Parallel sorts: a merge sort where equal elements keep their order, and a quicksort in place.
+//! Parallel sorts: one that keeps equal elements in order, and a quicksort in place.
 //!
 //! The standard library's sorts cannot serve as leaves, because they may panic on an inconsistent
 //! order, such as floats with NaN. These sorts keep four promises whatever the comparator does:
@@ -9,17 +9,17 @@
 //! - No two threads look at one element at the same time, so elements need not be `Sync`.
 
 mod keyed;
-mod merge_sort;
 mod network;
 mod partition;
 mod pieces;
 mod presorted;
 mod quicksort;
 mod raw;
+mod stable;
 
 pub(super) use keyed::by_cached_key;
-pub(super) use merge_sort::stable;
 pub(super) use quicksort::unstable;
+pub(super) use stable::stable;
 
 /// A strict "comes before" test that threads can share.
 trait IsLess<T>: Fn(&T, &T) -> bool + Sync {}

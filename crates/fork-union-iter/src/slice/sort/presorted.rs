@@ -60,6 +60,26 @@ pub(super) fn finish_if_monotonic<T: Send>(v: &mut [T], is_less: &impl IsLess<T>
     Found::Sorted
 }
 
+/// Whether `v` starts and ends with equal elements, which is a reason to look for order in it.
+#[inline]
+pub(super) fn ends_tie<T>(v: &[T], is_less: &impl IsLess<T>) -> bool {
+    // One branch, which random input always takes the same way.
+    matches!(v, [first, .., last] if is_less(first, last) == is_less(last, first))
+}
+
+/// Whether `v` is long enough to tell, and none of a few stretches across it is in order.
+pub(super) fn seems_shuffled<T>(v: &[T], is_less: &impl IsLess<T>) -> bool {
+    const STRETCHES: usize = 8;
+    /// So long that it is rarely in order by chance, even with two distinct keys.
+    const STRETCH_LEN: usize = 12;
+
+    let stride = v.len() / STRETCHES;
+    stride >= STRETCH_LEN
+        && (0..STRETCHES)
+            .map(|index| &v[index * stride..][..STRETCH_LEN])
+            .all(|stretch| has_turn(stretch, is_less(&stretch[1], &stretch[0]), is_less))
+}
+
 /// Whether two neighbours in `v` go against the direction `descends`.
 #[inline(never)]
 fn has_turn<T>(v: &[T], descends: bool, is_less: &impl IsLess<T>) -> bool {

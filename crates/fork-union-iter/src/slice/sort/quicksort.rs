@@ -32,7 +32,13 @@ pub(crate) fn unstable<T: Send>(v: &mut [T], is_less: impl Fn(&T, &T) -> bool + 
 
 fn sort<T: Send>(v: &mut [T], is_less: &impl IsLess<T>) {
     let share = (v.len() / crate::current_num_threads()).max(1);
-    quicksort(v, None, Budget { levels: 2 * (v.len() | 1).ilog2(), share }, is_less);
+    quicksort(v, None, Budget { levels: level_limit(v.len()), share }, is_less);
+}
+
+/// Only bad pivots need more levels of partitioning than this.
+#[inline]
+pub(super) fn level_limit(len: usize) -> u32 {
+    2 * (len | 1).ilog2()
 }
 
 /// Sorts `v`. `floor` is an earlier pivot that no element of `v` is less than.
@@ -44,7 +50,9 @@ fn quicksort<'a, T: Send>(
 ) {
     loop {
         // Order survives a partition of large elements. Small ones may still turn out all equal.
-        let look = !moves_cheaply::<T>() || v.len() >= MIN_BLIND_LOOK_LEN;
+        let look = !moves_cheaply::<T>()
+            || v.len() >= MIN_BLIND_LOOK_LEN
+            || presorted::ends_tie(v, is_less);
         let found = if look { finish_if_monotonic(v, is_less) } else { Found::Disorder };
         if found == Found::Sorted {
             return;
@@ -133,7 +141,7 @@ fn scatter(seed: usize, bound: usize) -> usize {
 }
 
 /// The position of a likely median. Longer slices repay more samples.
-fn choose_pivot<T>(v: &[T], is_less: &impl IsLess<T>) -> usize {
+pub(super) fn choose_pivot<T>(v: &[T], is_less: &impl IsLess<T>) -> usize {
     let levels = (v.len().ilog2().saturating_sub(4) / 3).min(5);
     median_of_thirds(v, 0, v.len(), levels, is_less)
 }

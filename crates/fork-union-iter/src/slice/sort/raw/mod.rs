@@ -7,6 +7,7 @@ mod lifted;
 mod merge;
 mod run;
 mod small;
+mod spread;
 
 pub(super) use lifted::{insertion_sort, partition_by_sweep};
 pub(super) use run::Run;

@@ -1,4 +1,4 @@
-//! Elements that move back and forth between a slice and spare room as a merge sort proceeds.
+//! Elements that move back and forth between a slice and spare room as a stable sort proceeds.
 
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
@@ -7,7 +7,7 @@ use std::slice;
 use super::super::IsLess;
 use super::super::pieces::{self, min_sort_fork};
 use super::merge::Merge;
-use super::small;
+use super::{small, spread};
 
 /// A stretch of the slice, and as much spare room. All its elements are in one or the other, and
 /// dropping it brings them home.
@@ -32,7 +32,8 @@ impl<T: Send> Run<'_, T> {
     /// Lends all of `v` to `sort` as one run.
     pub(crate) fn with_spare_room(v: &mut [T], sort: impl FnOnce(&mut Run<'_, T>)) {
         assert!(size_of::<T>() != 0, "a merge tells elements apart by address");
-        let mut spare = Vec::with_capacity(v.len());
+        let mut spare = Vec::new();
+        crate::pages::reserve(&mut spare, v.len());
         let (full, empty) = (v.as_mut_ptr(), spare.as_mut_ptr());
         let mut run = Run { full, empty, len: v.len(), away: false, borrow: PhantomData };
         sort(&mut run);
@@ -52,6 +53,51 @@ impl<T: Send> Run<'_, T> {
         self.flip();
     }
 
+    /// Moves the elements that `goes_left(element, pivot)` accepts to the front, keeping the order on
+    /// both sides, and returns how many they are.
+    pub(crate) fn partition(
+        &mut self,
+        pivot: usize,
+        pivot_goes_left: bool,
+        goes_left: &impl IsLess<T>,
+    ) -> usize {
+        let room = self.empty;
+        // SAFETY: the other place has room for the run.
+        unsafe { spread::partition(self.as_mut_slice(), room, pivot, pivot_goes_left, goes_left) }
+    }
+
+    /// Lends the elements from `mid` on to `sort`, and with `left_too` also those before.
+    pub(crate) fn sort_parts(
+        &mut self,
+        mid: usize,
+        left_too: bool,
+        sort: impl Fn(&mut Run<'_, T>) + Sync,
+    ) {
+        let (mut left, mut right) = self.parts(mid);
+        let is_shared = left_too && left.len.min(right.len) >= min_sort_fork::<T>() / 2;
+        // Each part goes home as it is dropped, while it is still in its sorter's cache.
+        let sort = &sort;
+        pieces::fork_if(
+            is_shared,
+            move || {
+                if left_too {
+                    sort(&mut left)
+                }
+            },
+            move || sort(&mut right),
+        );
+    }
+
+    /// The elements before and from `mid`. The two answer for them, and the run must not be used
+    /// until both are home or forgotten.
+    fn parts(&mut self, mid: usize) -> (Self, Self) {
+        // At home, dropping `self` does nothing.
+        self.move_to(false);
+        let len = self.len.checked_sub(mid).expect("a run is cut within its length");
+        let (full, empty) = (self.full.wrapping_add(mid), self.empty.wrapping_add(mid));
+        (Run { len: mid, ..*self }, Run { full, empty, len, ..*self })
+    }
+
     /// Lends each half to `sort_half`, then merges the two in pieces of about `grain` elements.
     pub(crate) fn sort_halves_and_merge(
         &mut self,
@@ -59,12 +105,8 @@ impl<T: Send> Run<'_, T> {
         grain: usize,
         is_less: &impl IsLess<T>,
     ) {
-        // While the halves exist they answer for the elements, and dropping `self` does nothing.
-        self.move_to(false);
         let (len, mid) = (self.len, self.len / 2);
-        let mut left = Run { len: mid, ..*self };
-        let (full, empty) = (self.full.wrapping_add(mid), self.empty.wrapping_add(mid));
-        let mut right = Run { full, empty, len: len - mid, ..*self };
+        let (mut left, mut right) = self.parts(mid);
         pieces::fork_if(
             len >= min_sort_fork::<T>(),
             || sort_half(&mut left),
