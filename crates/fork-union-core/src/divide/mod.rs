@@ -12,9 +12,8 @@ pub(crate) mod span;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::scheduler::{Offer, Scheduler, Seat, in_turn};
-use crate::sys::clock::{self, Moment};
 use pace::Pace;
-use plan::{Cut, Outlook, Plan};
+use plan::{Cut, Plan};
 use record::Run;
 
 /// How a loop's shares are cut into pieces.
@@ -83,39 +82,13 @@ impl Scheduler {
     pub fn divide<W: Divisible>(&self, len: usize, work: W) -> W::Output {
         self.enter(|seat| {
             let run = Run { site: work.site(), len };
-            let (plan, began) = begin(seat, W::GRAIN, run, work.piece_limits(), work.is_exact());
+            let (outlook, began) = run.begin(seat, W::GRAIN);
+            let plan =
+                Plan::new(seat, W::GRAIN, len, work.piece_limits(), outlook, work.is_exact());
             let output = conquer(seat, len, plan, work);
-            end(run, began);
+            run.end(outlook, began);
             output
         })
-    }
-}
-
-/// Plans a loop. Also returns the time, unless its track record has no bearing on the plan.
-#[inline]
-fn begin(
-    seat: &Seat<'_>,
-    grain: Grain,
-    run: Run,
-    limits: (usize, usize),
-    is_exact: bool,
-) -> (Plan, Option<Moment>) {
-    let threads = seat.scheduler.threads();
-    let is_timed = clock::RUNS
-        && matches!(grain, Grain::Fixed | Grain::Adaptive)
-        && (2..run.len).contains(&threads);
-    let outlook = match is_timed && run.is_likely_brief() {
-        false => Outlook::Unknown,
-        true if grain == Grain::Adaptive || is_exact => Outlook::Brief,
-        true => Outlook::BriefOnFixedTree,
-    };
-    (Plan::new(seat, grain, run.len, limits, outlook), is_timed.then(Moment::now))
-}
-
-#[inline]
-fn end(run: Run, began: Option<Moment>) {
-    if let Some(began) = began {
-        run.took(Moment::now().nanos_since(began));
     }
 }
 

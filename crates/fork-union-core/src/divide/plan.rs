@@ -3,6 +3,7 @@
 
 use super::Grain;
 use super::pace::{MAX_GROWTH, Pace};
+use super::record::Outlook;
 use super::span;
 use crate::scheduler::{Offer, Seat};
 
@@ -14,14 +15,16 @@ const ITEMS_PER_EXTRA_PIECE: usize = 4096;
 
 const UNINDEXED_PIECES: usize = 4;
 
-/// What a loop's earlier runs say of this one.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Outlook {
-    Unknown,
-    /// It will be over too soon for cutting its shares to pay.
+/// How a loop may save on offers.
+#[derive(Clone, Copy)]
+enum Thrift {
+    None,
+    /// Its thread has other work on offer, so bites grow without a ceiling.
+    Nested,
+    /// It is brief, so the pieces of a fixed tree are not offered, only its shares.
     Brief,
-    /// Likewise, but its result depends on the cuts. They stay, and only the shares are offered.
-    BriefOnFixedTree,
+    /// Also, nobody need be woken for those.
+    Lone,
 }
 
 /// What a plan's `amount` means.
@@ -41,19 +44,26 @@ enum Rule {
     Whole,
 }
 
-/// What remains to be decided for a part of a loop. It fits two registers.
+/// Some bits of a plan: where they start, and how many they are.
+#[derive(Clone, Copy)]
+struct Field(u32, u32);
+
+/// The shares that a part covers.
+const FIRST_SHARE: Field = Field(0, 16);
+const SHARES: Field = Field(16, 16);
+/// The seat that began the loop. It runs share 0, so its own share goes to seat 0.
+const CALLER: Field = Field(32, 16);
+const RULE: Field = Field(48, 8);
+const THRIFT: Field = Field(56, 8);
+
+/// What remains to be decided for a part of a loop.
+///
+/// Packed by hand, since only a pair of integers travels in registers. A struct of small fields is
+/// written field by field and read whole, which stalls the processor at every call.
 #[derive(Clone, Copy)]
 pub(super) struct Plan {
     amount: usize,
-    /// The shares that this part covers.
-    first_share: u16,
-    shares: u16,
-    /// The seat that began the loop. It runs share 0, so its own share goes to seat 0.
-    caller: u16,
-    rule: Rule,
-    /// Whether few offers will do. Bites then grow without a ceiling, since their thread has other
-    /// work on offer, and fixed pieces are not offered, since they are brief.
-    is_quiet: bool,
+    fields: u64,
 }
 
 pub(super) struct Cut {
@@ -65,22 +75,50 @@ pub(super) struct Cut {
 }
 
 impl Plan {
+    #[inline(always)]
+    fn get(self, Field(start, width): Field) -> usize {
+        (self.fields >> start) as usize & ((1 << width) - 1)
+    }
+
+    #[inline(always)]
+    fn with(self, Field(start, width): Field, value: usize) -> Self {
+        let others = self.fields & !(((1 << width) - 1) << start);
+        Self { fields: others | (value as u64) << start, ..self }
+    }
+
+    #[inline(always)]
+    fn is(self, rule: Rule) -> bool {
+        self.get(RULE) == rule as usize
+    }
+
+    #[inline(always)]
+    fn ruled(self, rule: Rule, amount: usize) -> Self {
+        Self { amount, ..self.with(RULE, rule as usize) }
+    }
+
+    #[inline(always)]
+    fn has(self, thrift: Thrift) -> bool {
+        self.get(THRIFT) == thrift as usize
+    }
+
     pub(super) fn new(
         seat: &Seat<'_>,
         grain: Grain,
         len: usize,
         (min, max): (usize, usize),
         outlook: Outlook,
+        is_exact: bool,
     ) -> Self {
         let threads = seat.scheduler.threads();
         let most_pieces = if min > 1 { len / min } else { len };
-        let is_brief = outlook == Outlook::Brief;
-        let is_nested = (grain == Grain::Adaptive || is_brief) && seat.has_spare_work();
+        // A brief loop has one piece a share, unless its result depends on the cuts.
+        let is_coarse = outlook.is_brief() && (grain == Grain::Adaptive || is_exact);
+        let is_nested = (grain == Grain::Adaptive || is_coarse) && seat.has_spare_work();
         let (rule, amount) = match (grain, seat.scheduler.settings.fixed_pieces) {
-            _ if is_brief => (Rule::PerShare, if is_nested { 2 } else { 1 }),
+            (Grain::Shares, _) => (Rule::PerShare, 1),
+            _ if is_coarse => (Rule::PerShare, if is_nested { 2 } else { 1 }),
             (Grain::Fixed, Some(pieces)) => (Rule::Total, pieces.min(most_pieces)),
             _ if threads == 1 => (Rule::PerShare, 1),
-            (Grain::Shares, _) => (Rule::PerShare, 1),
             (Grain::Fixed, None) => (Rule::PerShare, fixed_pieces(len, threads)),
             // The limits leave no choice of size, so there is nothing to time.
             (Grain::Adaptive, _) if max <= min => (Rule::PerShare, 1),
@@ -93,23 +131,28 @@ impl Plan {
             _ if is_nested => 1,
             _ => threads.min(if rule == Rule::Total { amount } else { most_pieces }),
         };
-        let (shares, caller) = (shares as u16, seat.index as u16);
-        let is_quiet =
-            if grain == Grain::Adaptive { is_nested } else { outlook == Outlook::BriefOnFixedTree };
-        Self { amount, first_share: 0, shares, caller, rule, is_quiet }
+        let thrift = match outlook {
+            _ if is_nested => Thrift::Nested,
+            Outlook::Lone => Thrift::Lone,
+            _ if outlook.is_brief() => Thrift::Brief,
+            _ => Thrift::None,
+        };
+        let plan = Self { amount, fields: 0 }.with(SHARES, shares).with(CALLER, seat.index);
+        plan.with(RULE, rule as usize).with(THRIFT, thrift as usize)
     }
 
     /// Whether `len` items under this plan are plainly one piece. `cut` has the last word.
     #[inline(always)]
     pub(super) fn is_whole(self, grain: Grain, len: usize, max: usize) -> bool {
-        let is_spent = self.shares <= 1 && self.amount <= 1;
+        let is_one_share = self.get(SHARES) <= 1;
+        let is_spent = is_one_share && self.amount <= 1;
         match grain {
-            Grain::Shares => self.shares <= 1,
+            Grain::Shares => is_one_share,
             Grain::Fixed => len <= 1 || (is_spent && len <= max),
             Grain::Adaptive => {
                 len <= 1
-                    || self.rule == Rule::Whole
-                    || (self.rule == Rule::PerShare && is_spent && len <= max)
+                    || self.is(Rule::Whole)
+                    || (self.is(Rule::PerShare) && is_spent && len <= max)
             }
             Grain::Unindexed => is_spent,
         }
@@ -117,27 +160,27 @@ impl Plan {
 
     #[inline(always)]
     pub(super) fn follows_bite(self, grain: Grain) -> bool {
-        grain == Grain::Adaptive && self.rule == Rule::AfterBite
+        grain == Grain::Adaptive && self.is(Rule::AfterBite)
     }
 
     /// The plan for `len` items that came back after their bite.
     pub(super) fn next_bite(self, len: usize, pace: &mut Pace) -> Self {
-        Self { amount: pace.next(self.amount, len), rule: Rule::Bite, ..self }
+        self.ruled(Rule::Bite, pace.next(self.amount, len))
     }
 
     /// The plan for a right side that is about to run by itself.
     #[inline(always)]
     pub(super) fn resumed(self, grain: Grain, is_stolen: bool) -> Self {
         match (self.follows_bite(grain), is_stolen) {
-            (true, true) => Self { rule: Rule::HalveThenBite, amount: 1, is_quiet: false, ..self },
+            (true, true) => self.ruled(Rule::HalveThenBite, 1).with(THRIFT, Thrift::None as usize),
             // The bite has panicked or is yielding. Growing keeps the number of either small, and
             // halving keeps the stack shallow.
-            (true, false) => Self {
-                rule: Rule::HalveThenBite,
-                amount: self.amount.saturating_mul(MAX_GROWTH),
-                ..self
-            },
+            (true, false) => {
+                self.ruled(Rule::HalveThenBite, self.amount.saturating_mul(MAX_GROWTH))
+            }
             (false, true) if grain == Grain::Unindexed => Self { amount: UNINDEXED_PIECES, ..self },
+            // It has lasted until a thread woke, so it is not brief after all.
+            (false, true) if self.has(Thrift::Lone) => self.with(THRIFT, Thrift::None as usize),
             (false, _) => self,
         }
     }
@@ -151,35 +194,32 @@ impl Plan {
         (min, max): (usize, usize),
         pace: &mut Pace,
     ) -> Option<Cut> {
-        let cut = match (grain, self.rule) {
-            (Grain::Shares, _) => self.between_shares(len),
-            _ if self.shares > 1 => self.between_shares_out_of_line(len),
-            (Grain::Adaptive, Rule::Bite) => {
+        let cut = match grain {
+            Grain::Shares => self.between_shares(len),
+            _ if self.get(SHARES) > 1 => self.between_shares_out_of_line(len),
+            Grain::Adaptive if self.is(Rule::Bite) => {
                 let at = span::bite(len, self.amount, min.max(1), max)?;
-                pace.start(len, self.is_quiet);
-                let right = Self { rule: Rule::AfterBite, amount: at, ..self };
-                Cut {
-                    at,
-                    left: Self { rule: Rule::Whole, ..self },
-                    right,
-                    offer: Some(Offer::Piece),
-                }
+                pace.start(len, self.has(Thrift::Nested));
+                let (left, right) = (self.ruled(Rule::Whole, 0), self.ruled(Rule::AfterBite, at));
+                Cut { at, left, right, offer: Some(Offer::Piece) }
             }
-            (Grain::Adaptive, Rule::HalveThenBite) => {
-                let half = Self { rule: Rule::Bite, ..self };
-                Cut {
-                    at: span::front_half(len),
-                    left: half,
-                    right: half,
-                    offer: Some(Offer::Piece),
-                }
-            }
+            Grain::Adaptive => self.halved(len),
             _ => {
-                let is_quiet = grain == Grain::Fixed && self.is_quiet && len <= max;
+                let is_brief = self.get(THRIFT) >= Thrift::Brief as usize;
+                let is_quiet = grain == Grain::Fixed && is_brief && len <= max;
                 Cut { offer: (!is_quiet).then_some(Offer::Piece), ..self.between_pieces(len) }
             }
         };
         (grain == Grain::Unindexed || cut.at.min(len - cut.at) >= min).then_some(cut)
+    }
+
+    #[inline(always)]
+    fn halved(self, len: usize) -> Cut {
+        let half = match self.is(Rule::HalveThenBite) {
+            true => self.ruled(Rule::Bite, self.amount),
+            false => Self { amount: 1, ..self },
+        };
+        Cut { at: span::front_half(len), left: half, right: half, offer: Some(Offer::Piece) }
     }
 
     /// The core's own loops are compiled once, but the others once for each chain.
@@ -190,20 +230,24 @@ impl Plan {
 
     #[inline]
     fn between_shares(self, len: usize) -> Cut {
-        let mut cut = match self.rule {
-            Rule::Total => self.between_pieces(len),
-            _ => Cut {
-                at: span::halve(len, self.shares.into()),
-                left: self,
-                right: self,
-                offer: None,
-            },
+        let shares = self.get(SHARES);
+        let Cut { at, left, right, .. } = match self.is(Rule::Total) {
+            true => self.between_pieces(len),
+            false => Cut { at: span::halve(len, shares), left: self, right: self, offer: None },
         };
-        cut.left.shares = self.shares.div_ceil(2);
-        cut.right.shares -= cut.left.shares;
-        cut.right.first_share += cut.left.shares;
-        let share = cut.right.first_share;
-        Cut { offer: Some(Offer::Share(if share == self.caller { 0 } else { share })), ..cut }
+        let front = span::front_half(shares);
+        let share = self.get(FIRST_SHARE) + front;
+        let seat = if share == self.get(CALLER) { 0 } else { share as u16 };
+        Cut {
+            at,
+            left: left.with(SHARES, front),
+            right: right.with(SHARES, shares - front).with(FIRST_SHARE, share),
+            offer: Some(if self.has(Thrift::Lone) {
+                Offer::HushedShare(seat)
+            } else {
+                Offer::Share(seat)
+            }),
+        }
     }
 
     /// One piece is halved too, since it comes here only if it is longer than allowed.

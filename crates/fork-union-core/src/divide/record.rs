@@ -6,8 +6,15 @@
 
 use std::cell::Cell;
 
+use super::Grain;
+use crate::scheduler::Seat;
+use crate::sys::clock::{self, Moment};
+
 /// Evening out a loop this short saves less than moving its pieces costs.
 const BRIEF_NANOS: u64 = 4_000;
+
+/// A sleeping pool is this many times slower to help, so longer loops count as brief there.
+const COLD_FACTOR: u64 = 5;
 
 /// About what a brief loop pays for being cut finely. One that surprises is cut finely until it has
 /// paid as much as the surprise can have cost, so a loop of erratic cost is hardly ever trusted.
@@ -29,14 +36,71 @@ const BLANK: Entry = Entry { site: 0, brief_len: 0, doubt: 0 };
 
 thread_local!(static TABLE: [Cell<Entry>; ENTRIES] = const { [const { Cell::new(BLANK) }; ENTRIES] });
 
-/// One run of the loop whose code is at `site`.
+/// What a loop's earlier runs say of this one. Runs that find the pool asleep are *cold*, and have
+/// a record of their own.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Outlook {
+    /// No record could change its plan.
+    Untracked,
+    Unknown,
+    /// It will be over too soon for cutting its shares to pay.
+    Brief,
+    ColdUnknown,
+    ColdBrief,
+    /// Cold, brief and not part of a burst, so that waking a thread would not pay either.
+    Lone,
+}
+
+impl Outlook {
+    #[inline]
+    pub(super) fn is_brief(self) -> bool {
+        matches!(self, Self::Brief | Self::ColdBrief | Self::Lone)
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Run {
+    /// The address of the loop's code.
     pub(super) site: usize,
     pub(super) len: usize,
 }
 
 impl Run {
+    /// Looks the loop up, and tells the time if it is tracked.
+    pub(super) fn begin(self, seat: &Seat<'_>, grain: Grain) -> (Outlook, Moment) {
+        let scheduler = seat.scheduler;
+        let outlook = if !clock::RUNS || grain == Grain::Unindexed {
+            Outlook::Untracked
+        } else if scheduler.is_cold(seat.index) {
+            match self.cold().is_likely_brief() {
+                true if scheduler.rely_on_sentry() => Outlook::Lone,
+                true => Outlook::ColdBrief,
+                false => Outlook::ColdUnknown,
+            }
+        } else if grain == Grain::Shares || !(2..self.len).contains(&scheduler.threads()) {
+            Outlook::Untracked
+        } else if self.is_likely_brief() {
+            Outlook::Brief
+        } else {
+            Outlook::Unknown
+        };
+        (outlook, if outlook == Outlook::Untracked { Moment::default() } else { Moment::now() })
+    }
+
+    /// Takes what [`begin`](Self::begin) returned.
+    pub(super) fn end(self, outlook: Outlook, began: Moment) {
+        let nanos = || Moment::now().nanos_since(began);
+        match outlook {
+            Outlook::Untracked => {}
+            Outlook::Unknown | Outlook::Brief => self.took(nanos()),
+            _ => self.cold().took(nanos() / COLD_FACTOR),
+        }
+    }
+
+    fn cold(self) -> Self {
+        Self { site: !self.site, ..self }
+    }
+
     #[inline]
     fn with_entry<R>(self, body: impl FnOnce(&Cell<Entry>) -> R) -> R {
         let hash = (self.site as u32).wrapping_mul(0x9E37_79B9) >> (u32::BITS - ENTRIES.ilog2());
@@ -44,13 +108,13 @@ impl Run {
     }
 
     #[inline]
-    pub(super) fn is_likely_brief(self) -> bool {
+    fn is_likely_brief(self) -> bool {
         let Entry { site, brief_len, doubt } = self.with_entry(Cell::get);
         site == self.site && self.len <= brief_len as usize && doubt == 0
     }
 
     #[inline]
-    pub(super) fn took(self, nanos: u64) {
+    fn took(self, nanos: u64) {
         self.with_entry(|cell| {
             let mut entry = Some(cell.get()).filter(|e| e.site == self.site).unwrap_or(BLANK);
             let len = u32::try_from(self.len).unwrap_or(u32::MAX);

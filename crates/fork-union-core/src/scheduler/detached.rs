@@ -20,7 +20,7 @@ use crate::state::desk::{Count, Tally};
 use crate::state::frame::{FrameId, Lineage, Root};
 use crate::state::job::Origin;
 use crate::state::queue::{Kinds, Label};
-use crate::state::task::{Body, Task};
+use crate::state::task::{Body, Pick, Task};
 use crate::state::ticket::Kind;
 use crate::state::wanted::Wanted;
 use crate::sys::sync::{
@@ -163,9 +163,13 @@ impl Scheduler {
             let queues = [own].into_iter().chain(others);
             queues.filter(|queue| queue.has(Kinds::BACKGROUND)).find_map(|queue| {
                 let mut lanes = queue.lock();
-                let (lane, position) = lanes.locate(name).filter(|_| !scheduler.is_paused())?;
-                let (ticket, task) = seat.start(&mut lanes, lane, position);
-                Some(Work::Task(ticket, task))
+                let open = if scheduler.is_paused() { 0 } else { lanes.count() };
+                (0..open).find_map(|lane| {
+                    let is_background = lanes.label(lane).kind == Kind::Background;
+                    let (ticket, task) = is_background
+                        .then(|| seat.start(&mut lanes, lane, Pick::Named(name)))??;
+                    Some(Work::Task(ticket, task))
+                })
             })
         };
         Seat::with_held(|held| {

@@ -10,7 +10,7 @@ use crate::state::frame::FrameId;
 use crate::state::job::{Claimed, Origin};
 use crate::state::offers::Slot;
 use crate::state::queue::{Kinds, Label, Lanes, Queue};
-use crate::state::task::Task;
+use crate::state::task::{Pick, Task};
 use crate::state::ticket::Ticket;
 use crate::state::wanted::{Miss, Wanted};
 use crate::sys::spin::Step;
@@ -194,17 +194,26 @@ impl<'pool> Seat<'pool> {
         let mut lanes = self.desk.queue.lock();
         let lane = lanes.newest(kinds.and(self.scheduler.runnable()), wanted)?;
         let label = Some(lanes.label(lane)).filter(|&label| accept(label))?;
-        let position = if label.order == Order::Lifo { lanes.len(lane) - 1 } else { 0 };
-        Some(self.start(&mut lanes, lane, position))
+        self.start(
+            &mut lanes,
+            lane,
+            if label.order == Order::Lifo { Pick::Latest } else { Pick::Oldest },
+        )
     }
 
     /// Takes a task to run it. Under its queue's lock, so that a pause finds it queued or counted.
     #[inline]
-    pub(super) fn start(&self, lanes: &mut Lanes, lane: usize, position: usize) -> (Ticket, Task) {
-        if lanes.label(lane).kind.is_detached() {
+    pub(super) fn start(
+        &self,
+        lanes: &mut Lanes,
+        lane: usize,
+        pick: Pick,
+    ) -> Option<(Ticket, Task)> {
+        let (ticket, task) = lanes.take(lane, pick)?;
+        if ticket.kind().is_detached() {
             self.desk.tally.detached_started.advance();
         }
-        lanes.take(lane, position)
+        Some((ticket, task))
     }
 
     /// Takes a queue's oldest wanted task, and moves some of those behind it to this seat.
@@ -221,9 +230,9 @@ impl<'pool> Seat<'pool> {
         let mut lanes = queue.try_lock()?;
         let lane = lanes.oldest(kinds.and(scheduler.runnable()), wanted).ok_or(Miss::Nothing)?;
         let (label, len) = (lanes.label(lane), lanes.len(lane));
-        let (ticket, task) = self.start(&mut lanes, lane, 0);
+        let (ticket, task) = self.start(&mut lanes, lane, Pick::Oldest).ok_or(Miss::Nothing)?;
         let more = self.haul.get().min(len.div_ceil(2)) - 1;
-        if let Some(own) = own.as_mut().filter(|_| more > 0) {
+        if let Some(own) = &mut own {
             lanes.transfer(lane, more, own, Label { order: Order::Fifo, ..label });
         }
         let leaves_other_lanes = lanes.count() > 0;

@@ -21,6 +21,8 @@ pub(crate) enum Offer {
     Piece,
     /// To one seat first.
     Share(u16),
+    /// Like a share, but if there is a sentry, nobody is woken for it.
+    HushedShare(u16),
     /// Like a piece, and as a last resort also to threads that wait for something else.
     Join,
 }
@@ -173,13 +175,14 @@ impl<'pool> Seat<'pool> {
     #[inline(always)]
     unsafe fn post(&self, job: JobRef, offer: Offer) -> Posted<'pool> {
         let scheduler = self.scheduler;
-        if let Offer::Share(seat) = offer {
+        if let Offer::Share(seat) | Offer::HushedShare(seat) = offer {
             let door = &scheduler.desks[usize::from(seat)].door;
             // SAFETY: by the contract.
             if door.is_free() && unsafe { door.inbox.offer(job) } {
                 write_then_read();
                 // An idle thread looks in its inbox before it takes other work or sleeps.
-                if scheduler.idle.contains(seat.into()) || !door.is_free() {
+                let is_hushed = || offer != Offer::Share(seat) && scheduler.sentry.is_staffed();
+                if !door.is_free() || (scheduler.idle.contains(seat.into()) && !is_hushed()) {
                     self.announce();
                 }
                 return Posted::Inbox(door, (!door.is_ignored()).then(Moment::now));

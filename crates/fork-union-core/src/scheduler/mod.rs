@@ -12,6 +12,7 @@ mod find;
 mod fork;
 mod scope;
 mod seat;
+mod sentry;
 mod wait;
 mod wake;
 mod worker;
@@ -82,6 +83,7 @@ pub struct Scheduler {
     guests: CachePadded<Guests>,
     /// Threads that have been woken and have yet to look around. See `wake.rs`.
     waking: CachePadded<AtomicUsize>,
+    sentry: CachePadded<sentry::Post>,
     /// Tasks from threads that hold no seat.
     shared: Queue,
     bulletin: Bulletin,
@@ -104,6 +106,7 @@ impl Scheduler {
             waiting: SeatSet::new(seats),
             guests: CachePadded::default(),
             waking: CachePadded::default(),
+            sentry: CachePadded::default(),
             shared: Queue::default(),
             bulletin: Bulletin::new(seats),
             detached: detached::Ledger::default(),

@@ -128,6 +128,7 @@ impl Seat<'_> {
                 // This thread may have been counted on, but its seat is lent.
                 scheduler.wake_idle(Origin::NONE);
             }
+            scheduler.stand_sentry(self.index);
             while scheduler.idle.contains(self.index) {
                 thread::park();
             }

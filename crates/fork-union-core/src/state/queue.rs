@@ -4,19 +4,15 @@
 //! tasks under a million others. Lock-free deques allow neither, so this is a short list of lanes
 //! under a lock. Forks never come here.
 
-use std::collections::VecDeque;
 use std::ops::{Deref, DerefMut};
 
 use crossbeam_utils::CachePadded;
 
 use super::frame::{FrameId, Lineage};
-use super::task::Task;
+use super::task::{Pick, Task, TaskList};
 use super::ticket::{Kind, Ticket};
 use super::wanted::{FirstSeen, Miss, Wanted};
 use crate::sys::sync::{Acquire, AtomicUsize, Mutex, MutexGuard, SeqCst};
-
-/// The most tasks that an empty or nearly empty lane keeps room for.
-const KEPT_CAPACITY: usize = 1024;
 
 /// A set of [`Kind`]s.
 #[derive(Clone, Copy)]
@@ -61,7 +57,7 @@ pub(crate) struct Label {
 /// Never empty.
 struct Lane {
     label: Label,
-    tasks: VecDeque<Task>,
+    tasks: TaskList,
     /// How many tasks at the front were already there at `first_seen`.
     suspects: usize,
     first_seen: FirstSeen,
@@ -84,13 +80,19 @@ impl Lane {
     }
 }
 
-#[derive(Default)]
 pub(crate) struct Lanes {
     /// Oldest first.
     lanes: Vec<Lane>,
-    spare: VecDeque<Task>,
+    spare: TaskList,
     /// Whether a lane has come or gone since the summary was written.
     changed: bool,
+}
+
+/// With room for a first small scope, which then allocates as little as later ones.
+impl Default for Lanes {
+    fn default() -> Self {
+        Self { lanes: Vec::with_capacity(1), spare: TaskList::with_some_room(), changed: false }
+    }
 }
 
 #[derive(Default)]
@@ -171,23 +173,26 @@ impl Lanes {
     /// Adds a task, and tells whether it opened a lane.
     #[inline]
     pub(crate) fn push(&mut self, label: Label, task: Task) -> bool {
-        // A task never joins a lane ahead of a waiting call, which a stream of them would starve.
-        let open = self.lanes.iter_mut().rev().take_while(|lane| lane.label.kind != Kind::Call);
-        match { open }.find(|lane| lane.label == label) {
-            Some(lane) => {
-                lane.tasks.push_back(task);
-                false
-            }
-            None => {
-                self.open(label, task);
-                true
-            }
-        }
+        let tasks = self.join(label);
+        tasks.push(task);
+        tasks.len() == 1
     }
 
-    fn open(&mut self, label: Label, task: Task) {
-        let mut tasks = std::mem::take(&mut self.spare);
-        tasks.push_back(task);
+    /// The list that new tasks with this label go to. The caller adds at least one.
+    #[inline]
+    fn join(&mut self, label: Label) -> &mut TaskList {
+        // A task never joins a lane ahead of a waiting call, which a stream of them would starve.
+        let mut open = self.lanes.iter().rev().take_while(|lane| lane.label.kind != Kind::Call);
+        let from_end = open.position(|lane| lane.label == label).unwrap_or_else(|| {
+            self.open(label);
+            0
+        });
+        let lane = self.lanes.len() - 1 - from_end;
+        &mut self.lanes[lane].tasks
+    }
+
+    fn open(&mut self, label: Label) {
+        let tasks = std::mem::take(&mut self.spare);
         self.lanes.push(Lane { label, tasks, suspects: 0, first_seen: FirstSeen::NEVER });
         self.changed = true;
     }
@@ -205,46 +210,39 @@ impl Lanes {
             .rposition(|lane| kinds.contains(lane.label.kind) && lane.is_wanted(wanted))
     }
 
-    /// The lane and position of the task called `name`. Tasks that someone waits for are mostly the
-    /// first or last of their lane, so it looks from both ends.
-    pub(crate) fn locate(&self, name: FrameId) -> Option<(usize, usize)> {
-        let background = |(_, lane): &(usize, &Lane)| lane.label.kind == Kind::Background;
-        self.lanes.iter().enumerate().filter(background).find_map(|(index, lane)| {
-            let len = lane.tasks.len();
-            let mut positions = (0..len.div_ceil(2)).flat_map(|step| [len - 1 - step, step]);
-            Some((index, positions.find(|&position| lane.tasks[position].name() == name)?))
-        })
-    }
-
     #[inline]
-    pub(crate) fn take(&mut self, lane: usize, position: usize) -> (Ticket, Task) {
+    pub(crate) fn take(&mut self, lane: usize, pick: Pick) -> Option<(Ticket, Task)> {
         let Lane { label, tasks, suspects, .. } = &mut self.lanes[lane];
+        let (task, position) = tasks.take(pick)?;
         // SAFETY: the label's frame counts the task, which leaves the lane here.
         let ticket = unsafe { Ticket::new(label.frame, label.kind) };
         *suspects -= usize::from(position < *suspects);
-        let task = if position == 0 { tasks.pop_front() } else { tasks.remove(position) };
         self.tidy(lane);
-        (ticket, task.expect("the position is inside the lane"))
+        Some((ticket, task))
     }
 
     /// Moves the oldest `count` tasks of a lane to another queue, where they keep their order.
     pub(crate) fn transfer(&mut self, lane: usize, count: usize, to: &mut Lanes, label: Label) {
-        let Lane { tasks, suspects, .. } = &mut self.lanes[lane];
-        *suspects = suspects.saturating_sub(count);
-        tasks.drain(..count).for_each(|task| _ = to.push(label, task));
-        self.tidy(lane);
+        if count > 0 {
+            let Lane { tasks, suspects, .. } = &mut self.lanes[lane];
+            *suspects = suspects.saturating_sub(count);
+            tasks.transfer(count, to.join(label));
+            self.tidy(lane);
+        }
     }
 
     /// Closes an empty lane, and gives back the memory of one that has mostly drained.
     #[inline]
     fn tidy(&mut self, lane: usize) {
         let tasks = &mut self.lanes[lane].tasks;
-        if tasks.capacity() > KEPT_CAPACITY && tasks.len() < tasks.capacity() / 8 {
-            tasks.shrink_to(KEPT_CAPACITY.max(tasks.len() * 2));
+        tasks.trim();
+        if tasks.len() == 0 {
+            self.close(lane);
         }
-        if tasks.is_empty() {
-            self.spare = self.lanes.remove(lane).tasks;
-            self.changed = true;
-        }
+    }
+
+    fn close(&mut self, lane: usize) {
+        self.spare = self.lanes.remove(lane).tasks;
+        self.changed = true;
     }
 }

@@ -60,11 +60,17 @@ impl SeatSet {
 
     #[inline]
     pub(crate) fn any_but(&self, seat: usize) -> bool {
-        let others = |index| {
-            let excepted = if index == seat / 64 { Self::bit(seat) } else { 0 };
-            self.word(index).load(SeqCst) & !excepted != 0
-        };
-        others(0) || (1..self.words).any(others)
+        self.others(0, seat) != 0 || (1..self.words).any(|index| self.others(index, seat) != 0)
+    }
+
+    pub(crate) fn count_but(&self, seat: usize) -> usize {
+        (0..self.words).map(|index| self.others(index, seat).count_ones() as usize).sum()
+    }
+
+    #[inline]
+    fn others(&self, index: usize, seat: usize) -> u64 {
+        let excepted = if index == seat / 64 { Self::bit(seat) } else { 0 };
+        self.word(index).load(SeqCst) & !excepted
     }
 
     /// The seats in the set, highest first.

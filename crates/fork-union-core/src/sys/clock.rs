@@ -5,7 +5,7 @@ pub(crate) const RUNS: bool = !cfg!(any(loom, target_os = "unknown"));
 
 /// A point in time, meaningful only against a nearby one.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Moment(u64);
+pub(crate) struct Moment(pub(crate) u64);
 
 impl Moment {
     #[inline]

@@ -1,6 +1,10 @@
 //! A queued closure. Small ones are stored inline, so that most spawns allocate nothing.
 
+mod list;
+
 use std::mem::MaybeUninit;
+
+pub(crate) use list::{Pick, TaskList};
 
 use super::frame::FrameId;
 
@@ -33,10 +37,16 @@ impl<B: Body> Body for Boxed<B> {
     }
 }
 
-/// Room for a slice and a reference, which makes a task half a cache line.
-type Storage = MaybeUninit<[usize; 3]>;
+type Word = MaybeUninit<usize>;
+
+/// Room for two slices and two references.
+const WORDS: usize = 6;
+
+type Storage = [Word; WORDS];
 
 struct Methods {
+    /// How much of the storage the body fills.
+    words: usize,
     run: unsafe fn(*const Storage, FrameId),
     name: unsafe fn(*const Storage) -> FrameId,
 }
@@ -73,13 +83,16 @@ impl Task {
     /// As for `borrowing`, and `B` fits the size and alignment of [`Storage`].
     #[inline]
     unsafe fn inline<B: Body>(body: B) -> Self {
-        let methods = &Methods {
-            // SAFETY: `Task::run` passes the storage filled below, and only once.
-            run: |storage, lane| unsafe { storage.cast::<B>().read() }.run(lane),
-            // SAFETY: `Task::name` passes the storage filled below.
-            name: |storage| unsafe { &*storage.cast::<B>() }.name(),
+        let methods = &const {
+            Methods {
+                words: size_of::<B>().div_ceil(size_of::<Word>()),
+                // SAFETY: `Task::run` passes the storage filled below, and only once.
+                run: |storage, lane| unsafe { storage.cast::<B>().read() }.run(lane),
+                // SAFETY: `Task::name` passes the storage filled below.
+                name: |storage| unsafe { &*storage.cast::<B>() }.name(),
+            }
         };
-        let mut storage = Storage::uninit();
+        let mut storage = [Word::uninit(); WORDS];
         // SAFETY: it fits, by the contract.
         unsafe { storage.as_mut_ptr().cast::<B>().write(body) };
         Self { methods, body: storage.into() }
@@ -91,7 +104,7 @@ impl Task {
         unsafe { (self.methods.run)(self.body.get(), lane) }
     }
 
-    pub(crate) fn name(&self) -> FrameId {
+    fn name(&self) -> FrameId {
         // SAFETY: the methods were made for this body.
         unsafe { (self.methods.name)(self.body.get()) }
     }
