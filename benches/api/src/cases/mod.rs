@@ -4,6 +4,8 @@ use crate::Case;
 
 mod collect;
 mod irregular;
+mod numeric;
+mod records;
 mod reduce;
 mod search;
 mod sort;
@@ -22,6 +24,8 @@ pub fn cases() -> Vec<Case> {
         sort::cases(),
         irregular::cases(),
         stencil::cases(),
+        numeric::cases(),
+        records::cases(),
     ];
     families.into_iter().flatten().collect()
 }

@@ -31,6 +31,17 @@ pub enum Grain {
     Unindexed,
 }
 
+/// What it means to work of [`Grain::Fixed`] to be cut into more pieces or fewer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cuts {
+    /// Each piece may have state to set up and merge.
+    Costly,
+    /// They cost nothing, but show in the result, as in a sum of floats.
+    Cheap,
+    /// They cost nothing and do not show, as in a sum of integers. A brief loop then gets fewer.
+    Invisible,
+}
+
 /// Work that can be cut in two, run in pieces, and have its results merged in order.
 pub trait Divisible: Send + Sized {
     /// What a piece returns.
@@ -47,9 +58,9 @@ pub trait Divisible: Send + Sized {
         (1, usize::MAX)
     }
 
-    /// Whether work of [`Grain::Fixed`] comes to the same result however it is cut, after all.
-    fn is_exact(&self) -> bool {
-        false
+    /// What one more cut means to work of [`Grain::Fixed`].
+    fn cuts(&self) -> Cuts {
+        Cuts::Costly
     }
 
     /// Tells this loop from others, so that its earlier runs can guide how finely it is cut. The
@@ -80,16 +91,24 @@ impl Scheduler {
     /// A panic ends its own piece, and comes out once the other pieces have run.
     #[inline]
     pub fn divide<W: Divisible>(&self, len: usize, work: W) -> W::Output {
-        self.enter(|seat| {
-            let run = Run { site: work.site(), len };
-            let (outlook, began) = run.begin(seat, W::GRAIN);
-            let plan =
-                Plan::new(seat, W::GRAIN, len, work.piece_limits(), outlook, work.is_exact());
-            let output = conquer(seat, len, plan, work);
-            run.end(outlook, began);
-            output
+        self.with_usable_seat(|seat| match seat {
+            Some(seat) => run_loop(seat, len, work),
+            None => self.enter(|seat| run_loop(seat, len, work)),
         })
     }
+}
+
+#[inline(never)]
+fn run_loop<W: Divisible>(seat: &Seat<'_>, len: usize, work: W) -> W::Output {
+    if len <= 1 && W::GRAIN != Grain::Unindexed {
+        return run_piece(seat, work);
+    }
+    let run = Run { site: work.site(), len };
+    let (outlook, began) = run.begin(seat, W::GRAIN);
+    let plan = Plan::new(seat, W::GRAIN, len, work.piece_limits(), outlook, work.cuts());
+    let output = conquer(seat, len, plan, work);
+    run.end(outlook, began);
+    output
 }
 
 #[inline(always)]
@@ -155,7 +174,9 @@ fn run_sides<W: Divisible>(
     left: W,
     right: W,
 ) -> (W::Output, Right<W>) {
-    if const { matches!(W::GRAIN, Grain::Fixed) } && offer.is_none() {
+    if const { matches!(W::GRAIN, Grain::Fixed | Grain::Adaptive) }
+        && (offer.is_none() || (seat.is_full() && !right_plan.follows_bite(W::GRAIN)))
+    {
         let right = || Right::Done(conquer(seat, right_len, right_plan, right));
         return in_turn(|| conquer(seat, at, left_plan, left), right);
     }

@@ -1,17 +1,18 @@
 //! Deciding where to cut and whom to offer the right side. The grain is a constant wherever these
 //! are inlined, so each loop keeps only its own few lines.
 
-use super::Grain;
 use super::pace::{MAX_GROWTH, Pace};
 use super::record::Outlook;
 use super::span;
+use super::{Cuts, Grain};
 use crate::scheduler::{Offer, Seat};
 
 /// Enough to even out a skewed loop, at about 10 ns a piece.
 const FEWEST_FIXED_PIECES: usize = 4;
 const MOST_FIXED_PIECES: usize = 16;
 /// A share gets more than the fewest pieces only if each keeps this many items.
-const ITEMS_PER_EXTRA_PIECE: usize = 4096;
+const ITEMS_PER_COSTLY_PIECE: usize = 4096;
+const ITEMS_PER_CHEAP_PIECE: usize = 200;
 
 const UNINDEXED_PIECES: usize = 4;
 
@@ -107,19 +108,19 @@ impl Plan {
         len: usize,
         (min, max): (usize, usize),
         outlook: Outlook,
-        is_exact: bool,
+        cuts: Cuts,
     ) -> Self {
         let threads = seat.scheduler.threads();
         let most_pieces = if min > 1 { len / min } else { len };
         // A brief loop has one piece a share, unless its result depends on the cuts.
-        let is_coarse = outlook.is_brief() && (grain == Grain::Adaptive || is_exact);
+        let is_coarse = outlook.is_brief() && (grain == Grain::Adaptive || cuts == Cuts::Invisible);
         let is_nested = (grain == Grain::Adaptive || is_coarse) && seat.has_spare_work();
         let (rule, amount) = match (grain, seat.scheduler.settings.fixed_pieces) {
             (Grain::Shares, _) => (Rule::PerShare, 1),
             _ if is_coarse => (Rule::PerShare, if is_nested { 2 } else { 1 }),
             (Grain::Fixed, Some(pieces)) => (Rule::Total, pieces.min(most_pieces)),
             _ if threads == 1 => (Rule::PerShare, 1),
-            (Grain::Fixed, None) => (Rule::PerShare, fixed_pieces(len, threads)),
+            (Grain::Fixed, None) => (Rule::PerShare, fixed_pieces(len, threads, cuts)),
             // The limits leave no choice of size, so there is nothing to time.
             (Grain::Adaptive, _) if max <= min => (Rule::PerShare, 1),
             (Grain::Adaptive, _) => (Rule::Bite, 1),
@@ -262,8 +263,12 @@ impl Plan {
 }
 
 #[inline]
-fn fixed_pieces(len: usize, threads: usize) -> usize {
-    let affordable = len / ITEMS_PER_EXTRA_PIECE;
+fn fixed_pieces(len: usize, threads: usize, cuts: Cuts) -> usize {
+    let affordable = if cuts == Cuts::Costly {
+        len / ITEMS_PER_COSTLY_PIECE
+    } else {
+        len / ITEMS_PER_CHEAP_PIECE
+    };
     let mut choices = [MOST_FIXED_PIECES, MOST_FIXED_PIECES / 2].into_iter();
     choices.find(|pieces| pieces * threads <= affordable).unwrap_or(FEWEST_FIXED_PIECES)
 }

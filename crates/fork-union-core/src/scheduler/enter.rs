@@ -31,6 +31,12 @@ impl Scheduler {
         body.result.expect("a call runs once or panics")
     }
 
+    /// Calls `body` with this thread's seat, if it can run more of this pool's work there at once.
+    #[inline(always)]
+    pub(crate) fn with_usable_seat<R>(&self, body: impl FnOnce(Option<&Seat<'_>>) -> R) -> R {
+        self.with_seat(|seat| body(seat.filter(|seat| !seat.must_delegate())))
+    }
+
     fn call(&self, call: Call<'_>) {
         Seat::with_held(|held| match held.of(self) {
             Some(seat) if seat.must_delegate() => seat.delegate(call, None),

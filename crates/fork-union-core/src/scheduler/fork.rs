@@ -81,9 +81,9 @@ impl Scheduler {
         a: impl FnOnce() -> A + Send,
         b: impl FnOnce() -> B + Send,
     ) -> (A, B) {
-        self.with_seat(|seat| match seat {
-            Some(seat) if !seat.must_delegate() => seat.fork(offer, |_| a(), |_| b()),
-            _ => self.install(|| self.pair(offer, a, b)),
+        self.with_usable_seat(|seat| match seat {
+            Some(seat) => seat.fork(offer, |_| a(), |_| b()),
+            None => self.install(|| self.pair(offer, a, b)),
         })
     }
 
@@ -113,6 +113,12 @@ impl<'pool> Seat<'pool> {
     #[inline]
     pub(crate) fn has_spare_work(&self) -> bool {
         self.desk.offers.has_untaken(1)
+    }
+
+    /// Whether a fork would find no room for its offer.
+    #[inline(always)]
+    pub(crate) fn is_full(&self) -> bool {
+        self.desk.offers.has_untaken(MOST_OFFERS)
     }
 
     /// Far down a recursion the halves are small and many, so fewer offers count as enough.

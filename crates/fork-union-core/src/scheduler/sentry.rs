@@ -45,10 +45,13 @@ impl Post {
 }
 
 impl Scheduler {
-    /// Whether there are threads besides that of `seat`, and all are asleep.
+    /// Whether there are threads besides that of `seat`, and all are asleep for want of work.
     #[inline]
     pub(crate) fn is_cold(&self, seat: usize) -> bool {
-        self.idle.any_but(seat) && self.idle.count_but(seat) == self.threads() - 1
+        // A thread also sleeps while its seat is lent, and callers take the lowest seats.
+        self.idle.any_but(seat)
+            && self.desks[usize::from(seat == 0)].door.is_free()
+            && self.idle.count_but(seat) == self.threads() - 1
     }
 
     /// Whether a brief loop that is beginning in a cold pool should leave waking to a sentry.

@@ -11,6 +11,7 @@ use std::ops::Range;
 use std::{ptr, slice};
 
 /// Hands `callback` the items of an array.
+#[inline]
 pub(crate) fn move_array<T: Send, CB: ProducerCallback<T>, const N: usize>(
     array: [T; N],
     callback: CB,
@@ -21,6 +22,7 @@ pub(crate) fn move_array<T: Send, CB: ProducerCallback<T>, const N: usize>(
 }
 
 /// Hands `callback` the items of `vec[range]`, and closes the gap when it returns or unwinds.
+#[inline]
 pub(crate) fn move_range<T: Send, CB: ProducerCallback<T>>(
     vec: &mut Vec<T>,
     range: Range<usize>,

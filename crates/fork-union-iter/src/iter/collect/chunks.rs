@@ -17,9 +17,9 @@ const FIRST_CHUNK_BYTES: usize = 1 << 10;
 
 const GROWTH: usize = 8;
 
-/// Smaller blocks pass from thread to thread through an allocator's caches. Resizing one then takes
+/// Blocks up to this size pass from thread to thread through an allocator's caches. Resizing one then takes
 /// another thread's lock, which costs many microseconds.
-const MAX_SLACK_BYTES: usize = 1 << 10;
+const CACHED_BYTES: usize = 1 << 10;
 
 /// So few items are pushed on the spot, since a call would cost more than they do.
 const FEW_ITEMS: usize = 4;
@@ -76,7 +76,7 @@ impl<T> Chunks<T> {
     }
 
     fn trim(&mut self) {
-        if size_of_val(self.open.spare_capacity_mut()) >= MAX_SLACK_BYTES {
+        if size_of_val(self.open.spare_capacity_mut()) >= CACHED_BYTES {
             self.open.shrink_to_fit();
         }
     }
@@ -181,6 +181,7 @@ where
     }
 
     fn push(&self, mut text: String, item: T) -> String {
+        make_text_room(&mut text, 0);
         text.extend([item]);
         text
     }
@@ -188,7 +189,7 @@ where
     fn feed(&self, mut text: String, items: impl Iterator<Item = T>) -> String {
         // The characters of a string promise only a quarter of its length, and most fill it.
         let (least, most) = items.size_hint();
-        text.reserve(most.unwrap_or(0).min(least.saturating_mul(4)));
+        make_text_room(&mut text, most.unwrap_or(0).min(least.saturating_mul(4)));
         extend_text(&mut text, items);
         text
     }
@@ -201,6 +202,14 @@ where
 
     fn merge(&self, left: Chunks<u8>, right: Chunks<u8>) -> Chunks<u8> {
         left.concat(right)
+    }
+}
+
+/// Text grows by resizing, so it starts too large for an allocator to pass between threads.
+#[inline]
+fn make_text_room(text: &mut String, likely_bytes: usize) {
+    if text.capacity() == 0 {
+        text.reserve(likely_bytes.max(CACHED_BYTES + CACHED_BYTES / 16));
     }
 }
 

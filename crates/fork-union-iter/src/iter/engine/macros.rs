@@ -40,6 +40,7 @@ macro_rules! through_stage {
         const FOLDS_INLINE: bool = I::FOLDS_INLINE;
         const HAS_LEN: bool = I::HAS_LEN && $crate::iter::engine::Yield::$yield.keeps_len();
 
+        #[inline]
         fn drive_unindexed<C>(self, next: C) -> C::Result
         where
             C: $crate::iter::plumbing::UnindexedConsumer<Self::Item>,
@@ -75,6 +76,7 @@ macro_rules! through_producer {
         const FOLDS_INLINE: bool = $($base::FOLDS_INLINE)&&+;
         const HAS_LEN: bool = true;
 
+        #[inline]
         fn drive_unindexed<C>(self, consumer: C) -> C::Result
         where
             C: $crate::iter::plumbing::UnindexedConsumer<Self::Item>,
@@ -95,6 +97,7 @@ macro_rules! through_producer {
 /// The `drive` method of an indexed adapter that runs through its producer.
 macro_rules! driven_by_bridge {
     () => {
+        #[inline]
         fn drive<C: $crate::iter::plumbing::Consumer<Self::Item>>(self, consumer: C) -> C::Result {
             $crate::iter::plumbing::bridge(self, consumer)
         }

@@ -2,6 +2,8 @@
 
 use std::marker::PhantomData;
 
+use fork_union_core::divide::Cuts;
+
 use super::poll::{GROUP, is_group_due};
 use crate::iter::ParallelIterator;
 use crate::iter::plumbing::{Consumer, Folder, Reducer, UnindexedConsumer};
@@ -24,9 +26,9 @@ pub(crate) trait Sink<T>: Sync {
     /// See [`Folder::STORES`].
     const STORES: bool = false;
 
-    /// See [`Consumer::is_exact`].
-    fn is_exact(&self) -> bool {
-        false
+    /// See [`Consumer::cuts`].
+    fn cuts(&self) -> Cuts {
+        Cuts::Costly
     }
 
     fn start(&self, place: Self::Place) -> Self::State;
@@ -99,8 +101,8 @@ impl<'s, T, S: Sink<T, Place = P>, P: Place> Consumer<T> for SinkConsumer<'s, S,
     type Result = S::Output;
     const HAS_STATE: bool = S::HAS_STATE;
 
-    fn is_exact(&self) -> bool {
-        self.sink.is_exact()
+    fn cuts(&self) -> Cuts {
+        self.sink.cuts()
     }
 
     fn split_at(self, index: usize) -> (Self, Self, Self::Reducer) {

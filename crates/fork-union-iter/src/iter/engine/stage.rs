@@ -2,6 +2,8 @@
 
 use std::iter;
 
+use fork_union_core::divide::Cuts;
+
 use super::Seed;
 use super::poll::{GROUP, is_group_due};
 use crate::iter::plumbing::{Consumer, Folder, UnindexedConsumer};
@@ -59,8 +61,8 @@ where
     type Result = C::Result;
     const HAS_STATE: bool = D::HAS_STATE || C::HAS_STATE;
 
-    fn is_exact(&self) -> bool {
-        !D::HAS_STATE && self.next.is_exact()
+    fn cuts(&self) -> Cuts {
+        if D::HAS_STATE { Cuts::Costly } else { self.next.cuts() }
     }
 
     fn split_at(self, index: usize) -> (Self, Self, C::Reducer) {

@@ -21,6 +21,7 @@ pub(crate) trait WrapPair<A, B> {
 }
 
 /// Calls `callback` with the wrapped producer of `base`.
+#[inline]
 pub(crate) fn with_wrapped<I, W, CB>(base: I, wrap: W, callback: CB) -> CB::Output
 where
     I: IndexedParallelIterator,
@@ -31,6 +32,7 @@ where
 }
 
 /// Calls `callback` with the wrapped producers of `a` and `b`.
+#[inline]
 pub(crate) fn with_wrapped_pair<A, B, W, CB>(a: A, b: B, wrap: W, callback: CB) -> CB::Output
 where
     A: IndexedParallelIterator,
@@ -42,6 +44,7 @@ where
 }
 
 /// Feeds all of `iter` to `folder` on this thread.
+#[inline]
 pub(crate) fn fold_producer<I: IndexedParallelIterator, F: Folder<I::Item>>(
     iter: I,
     folder: F,
@@ -57,6 +60,7 @@ struct AwaitBase<W, CB> {
 impl<T, W: Wrap<T>, CB: ProducerCallback<W::Out>> ProducerCallback<T> for AwaitBase<W, CB> {
     type Output = CB::Output;
 
+    #[inline]
     fn callback<P: Producer<Item = T>>(self, base: P) -> CB::Output {
         self.callback.callback(self.wrap.wrap(base))
     }
@@ -76,6 +80,7 @@ where
 {
     type Output = CB::Output;
 
+    #[inline]
     fn callback<P: Producer<Item = T>>(self, a: P) -> CB::Output {
         self.b.with_producer(AwaitSecond { a, wrap: self.wrap, callback: self.callback })
     }
@@ -95,6 +100,7 @@ where
 {
     type Output = CB::Output;
 
+    #[inline]
     fn callback<Q: Producer<Item = T>>(self, b: Q) -> CB::Output {
         self.callback.callback(self.wrap.wrap(self.a, b))
     }
@@ -105,6 +111,7 @@ struct FoldWhole<F>(F);
 impl<T, F: Folder<T>> ProducerCallback<T> for FoldWhole<F> {
     type Output = F;
 
+    #[inline]
     fn callback<P: Producer<Item = T>>(self, producer: P) -> F {
         producer.fold_with(self.0)
     }

@@ -1,6 +1,6 @@
 //! Runs a producer into a consumer, by presenting the pair to the pool as work that it can divide.
 
-use fork_union_core::divide::{Divisible, Grain};
+use fork_union_core::divide::{Cuts, Divisible, Grain};
 
 use super::{
     Consumer, Folder, Producer, ProducerCallback, Reducer, UnindexedConsumer, UnindexedProducer,
@@ -26,6 +26,7 @@ use crate::runtime::with_scheduler;
 ///
 /// assert_eq!(Digits.sum::<u8>(), 45);
 /// ```
+#[inline]
 pub fn bridge<I, C>(par_iter: I, consumer: C) -> C::Result
 where
     I: IndexedParallelIterator,
@@ -36,6 +37,7 @@ where
 }
 
 /// Runs a producer of `len` items into `consumer`, on the current pool.
+#[inline]
 pub fn bridge_producer_consumer<P, C>(len: usize, producer: P, consumer: C) -> C::Result
 where
     P: Producer,
@@ -45,6 +47,7 @@ where
 }
 
 /// Runs a producer that picks its own split points into `consumer`, on the current pool.
+#[inline]
 pub fn bridge_unindexed<P, C>(producer: P, consumer: C) -> C::Result
 where
     P: UnindexedProducer,
@@ -61,6 +64,7 @@ struct Awaiting<C> {
 impl<T, C: Consumer<T>> ProducerCallback<T> for Awaiting<C> {
     type Output = C::Result;
 
+    #[inline]
     fn callback<P: Producer<Item = T>>(self, producer: P) -> C::Result {
         bridge_producer_consumer(self.len, producer, self.consumer)
     }
@@ -86,8 +90,8 @@ impl<P: Producer, C: Consumer<P::Item>> Divisible for Indexed<P, C> {
         (self.0.min_len(), self.0.max_len())
     }
 
-    fn is_exact(&self) -> bool {
-        !P::HAS_STATE && self.1.is_exact()
+    fn cuts(&self) -> Cuts {
+        if P::HAS_STATE { Cuts::Costly } else { self.1.cuts() }
     }
 
     fn is_moot(&self) -> bool {

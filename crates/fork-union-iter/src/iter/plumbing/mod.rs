@@ -10,6 +10,8 @@
 
 mod bridge;
 
+use fork_union_core::divide::Cuts;
+
 pub use bridge::{bridge, bridge_producer_consumer, bridge_unindexed};
 
 /// A source of known length that can be cut at any index.
@@ -93,11 +95,11 @@ pub trait Consumer<Item>: Send + Sized {
     /// of any split may be asked to join any two neighbouring results.
     const HAS_STATE: bool = true;
 
-    /// Whether a consumer that [has state](Self::HAS_STATE) only by its type's bounds, such as a sum
-    /// that turns out to be of integers, gives the same result however it is cut.
+    /// Refines [`HAS_STATE`](Self::HAS_STATE) by what no constant can tell, such as that a sum is
+    /// of integers.
     #[doc(hidden)]
-    fn is_exact(&self) -> bool {
-        false
+    fn cuts(&self) -> Cuts {
+        Cuts::Costly
     }
 
     /// Cuts into the receiver of the first `index` items, that of the rest, and their reducer.

@@ -1,5 +1,6 @@
 //! The sinks behind the terminal methods, except those that collect.
 
+mod numbers;
 mod rank;
 mod reduce;
 mod search;

@@ -1,12 +1,14 @@
 //! Sinks that combine all items into one value.
 
-use std::any::type_name;
 use std::cmp::Ordering;
 use std::iter::{self, Product, Sum};
 use std::marker::PhantomData;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use fork_union_core::divide::Cuts;
+
+use super::numbers::{cuts_of_sum, fold_groups, is_float};
 use crate::iter::engine::Sink;
 use crate::iter::fallible::Try;
 
@@ -74,8 +76,24 @@ impl<T: Send, ID: Fn() -> T + Sync, F: Fn(T, T) -> T + Sync> Sink<T> for Reduce<
     accumulates!(T);
     const HAS_STATE: bool = true;
 
+    fn cuts(&self) -> Cuts {
+        if is_float::<T>() { Cuts::Cheap } else { Cuts::Costly }
+    }
+
     fn start(&self, (): ()) -> T {
         (self.identity)()
+    }
+
+    #[inline]
+    fn feed(&self, mut total: T, mut items: impl Iterator<Item = T>) -> T {
+        // The constant spares most other types the code.
+        if const { size_of::<T>() <= size_of::<f64>() } && is_float::<T>() {
+            total = fold_groups(total, &mut items, |total, group| match group.reduce(&self.op) {
+                Some(group) => (self.op)(total, group),
+                None => total,
+            });
+        }
+        items.fold(total, &self.op)
     }
 
     fn push(&self, total: T, item: T) -> T {
@@ -182,15 +200,12 @@ pub(crate) fn by_key<K: Ord, T>(a: &(K, T), b: &(K, T)) -> Ordering {
 
 pub(crate) struct Total<S>(pub(crate) PhantomData<fn() -> S>);
 
-/// How many floats are added to each other before they join the running total.
-const FLOAT_GROUP: usize = 8;
-
 impl<T, S: Send + Sum<T> + Sum<S>> Sink<T> for Total<S> {
     accumulates!(S);
     const HAS_STATE: bool = true;
 
-    fn is_exact(&self) -> bool {
-        is_integer::<S>()
+    fn cuts(&self) -> Cuts {
+        cuts_of_sum::<S>()
     }
 
     fn start(&self, (): ()) -> S {
@@ -203,13 +218,8 @@ impl<T, S: Send + Sum<T> + Sum<S>> Sink<T> for Total<S> {
 
     #[inline]
     fn feed(&self, mut total: S, mut items: impl Iterator<Item = T>) -> S {
-        // The compiler may regroup integer additions itself, but must make each float addition
-        // wait for the last. Groups do not wait for each other. The test folds to a constant.
-        if matches!(type_name::<S>(), "f32" | "f64") {
-            while items.size_hint().0 >= FLOAT_GROUP {
-                let group = (0..FLOAT_GROUP).filter_map(|_| items.next()).sum();
-                total = add(total, group);
-            }
+        if is_float::<S>() {
+            total = fold_groups(total, &mut items, |total, group| add(total, group.sum()));
         }
         add(total, items.sum())
     }
@@ -217,12 +227,6 @@ impl<T, S: Send + Sum<T> + Sum<S>> Sink<T> for Total<S> {
     fn merge(&self, left: S, right: S) -> S {
         add(left, right)
     }
-}
-
-/// It folds to a constant.
-fn is_integer<S>() -> bool {
-    let width = type_name::<S>().strip_prefix(['i', 'u']);
-    matches!(width, Some("8" | "16" | "32" | "64" | "128" | "size"))
 }
 
 #[inline]

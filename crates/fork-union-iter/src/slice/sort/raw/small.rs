@@ -15,14 +15,30 @@ pub(crate) fn sort_by_network<T>(v: &mut [T], is_less: &impl IsLess<T>) {
         let [low, high] = [low, high].map(|position| unsafe { &mut *base.wrapping_add(position) });
         let inverted = is_less(high, low);
         let (low, high) = (std::ptr::from_mut(low), std::ptr::from_mut(high));
-        // SAFETY: both are valid, and `MaybeUninit` keeps the copies from being dropped.
-        let copy = |element: *mut T| unsafe { element.cast::<MaybeUninit<T>>().read() };
-        let lesser = select_unpredictable(inverted, copy(high), copy(low));
-        let greater = select_unpredictable(inverted, copy(low), copy(high));
-        for (place, element) in [(low, lesser), (high, greater)] {
-            // SAFETY: the two elements go back to the two places, with no user code in between.
-            unsafe { place.cast::<MaybeUninit<T>>().write(element) };
-        }
+        // A choice between two floats compiles to a branch, so what may be one goes as an integer.
+        let swap_if = match size_of::<T>() {
+            4 => swap_if::<T, u32>,
+            8 => swap_if::<T, u64>,
+            _ => swap_if::<T, T>,
+        };
+        // SAFETY: both are valid, and the sizes match.
+        unsafe { swap_if(inverted, low, high) };
+    }
+}
+
+/// # Safety
+///
+/// `a` and `b` are valid for reads and writes, and `Bits` has the size of `T`.
+#[inline(always)]
+unsafe fn swap_if<T, Bits>(swaps: bool, a: *mut T, b: *mut T) {
+    let [a, b] = [a, b].map(<*mut T>::cast::<MaybeUninit<Bits>>);
+    // SAFETY: by the contract. `MaybeUninit` holds any bytes, and keeps the copies from being dropped.
+    let copy = |place: *mut MaybeUninit<Bits>| unsafe { place.read_unaligned() };
+    let first = select_unpredictable(swaps, copy(b), copy(a));
+    let second = select_unpredictable(swaps, copy(a), copy(b));
+    for (place, element) in [(a, first), (b, second)] {
+        // SAFETY: the two elements go back to the two places, with no user code in between.
+        unsafe { place.write_unaligned(element) };
     }
 }
 

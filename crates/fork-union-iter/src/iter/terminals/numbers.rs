@@ -1,0 +1,58 @@
+//! What reductions do differently for the primitive numbers. The tests on types fold to constants.
+
+use std::any::type_name;
+
+use fork_union_core::divide::Cuts;
+
+/// How many floats are combined with each other before they join the running total.
+const GROUP: usize = 8;
+
+#[inline]
+pub(super) fn is_float<T>() -> bool {
+    matches!(type_name::<T>(), "f32" | "f64")
+}
+
+#[inline]
+pub(super) fn cuts_of_sum<T>() -> Cuts {
+    match type_name::<T>().as_bytes() {
+        [b'i' | b'u', width @ ..]
+            if matches!(width, b"8" | b"16" | b"32" | b"64" | b"128" | b"size") =>
+        {
+            Cuts::Invisible
+        }
+        _ if is_float::<T>() => Cuts::Cheap,
+        _ => Cuts::Costly,
+    }
+}
+
+/// Folds `items` a group at a time, for as long as a whole group is known to be there.
+///
+/// The compiler may regroup integer operations itself, but must make each float operation wait for
+/// the last. Groups do not wait for each other.
+#[inline]
+pub(super) fn fold_groups<I: Iterator, S>(
+    mut total: S,
+    items: &mut I,
+    absorb: impl Fn(S, Group<'_, I>) -> S,
+) -> S {
+    while items.size_hint().0 >= GROUP {
+        total = absorb(total, Group { items, left: GROUP });
+    }
+    total
+}
+
+/// Unlike `take`, it leaves a loop with a constant count, which unrolls.
+pub(super) struct Group<'a, I> {
+    items: &'a mut I,
+    left: usize,
+}
+
+impl<I: Iterator> Iterator for Group<'_, I> {
+    type Item = I::Item;
+
+    #[inline]
+    fn next(&mut self) -> Option<I::Item> {
+        self.left = self.left.checked_sub(1)?;
+        self.items.next()
+    }
+}
