@@ -1,8 +1,8 @@
-//! Deciding where to cut and whom to offer the right side. The grain is a constant wherever these
-//! are inlined, so each loop keeps only its own few lines.
+//! Deciding where to cut and whom to offer the right side.
 
+use super::node::Loop;
 use super::pace::{MAX_GROWTH, Pace};
-use super::record::Outlook;
+use super::record::{Outlook, Run};
 use super::span;
 use super::{Cuts, Grain};
 use crate::scheduler::{Offer, Seat};
@@ -15,6 +15,8 @@ const ITEMS_PER_COSTLY_PIECE: usize = 4096;
 const ITEMS_PER_CHEAP_PIECE: usize = 200;
 
 const UNINDEXED_PIECES: usize = 4;
+
+pub(super) const NO_LIMITS: (usize, usize) = (1, usize::MAX);
 
 /// How a loop may save on offers.
 #[derive(Clone, Copy)]
@@ -55,7 +57,9 @@ const SHARES: Field = Field(16, 16);
 /// The seat that began the loop. It runs share 0, so its own share goes to seat 0.
 const CALLER: Field = Field(32, 16);
 const RULE: Field = Field(48, 8);
-const THRIFT: Field = Field(56, 8);
+const THRIFT: Field = Field(56, 4);
+const GRAIN: Field = Field(60, 3);
+const HAS_LIMITS: Field = Field(63, 1);
 
 /// What remains to be decided for a part of a loop.
 ///
@@ -67,6 +71,7 @@ pub(super) struct Plan {
     fields: u64,
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Cut {
     /// How many items go to the left.
     pub(super) at: usize,
@@ -102,19 +107,20 @@ impl Plan {
         self.get(THRIFT) == thrift as usize
     }
 
-    pub(super) fn new(
-        seat: &Seat<'_>,
-        grain: Grain,
-        len: usize,
-        (min, max): (usize, usize),
-        outlook: Outlook,
-        cuts: Cuts,
-    ) -> Self {
+    #[inline(always)]
+    fn has_grain(self, grain: Grain) -> bool {
+        self.get(GRAIN) == grain as usize
+    }
+
+    #[inline]
+    pub(super) fn new(seat: &Seat<'_>, terms: &Loop, outlook: Outlook) -> Self {
+        let &Loop { run: Run { len, .. }, grain, cuts, piece_limits: (min, max) } = terms;
         let threads = seat.scheduler.threads();
         let most_pieces = if min > 1 { len / min } else { len };
         // A brief loop has one piece a share, unless its result depends on the cuts.
-        let is_coarse = outlook.is_brief() && (grain == Grain::Adaptive || cuts == Cuts::Invisible);
-        let is_nested = (grain == Grain::Adaptive || is_coarse) && seat.has_spare_work();
+        let is_coarse = outlook.is_brief() && (grain != Grain::Fixed || cuts == Cuts::Invisible);
+        let is_nested = (grain == Grain::Adaptive || (grain == Grain::Fixed && is_coarse))
+            && seat.has_spare_work();
         let (rule, amount) = match (grain, seat.scheduler.settings.fixed_pieces) {
             (Grain::Shares, _) => (Rule::PerShare, 1),
             _ if is_coarse => (Rule::PerShare, if is_nested { 2 } else { 1 }),
@@ -139,29 +145,36 @@ impl Plan {
             _ => Thrift::None,
         };
         let plan = Self { amount, fields: 0 }.with(SHARES, shares).with(CALLER, seat.index);
-        plan.with(RULE, rule as usize).with(THRIFT, thrift as usize)
+        let has_limits = (min, max) != NO_LIMITS && matches!(grain, Grain::Fixed | Grain::Adaptive);
+        plan.with(HAS_LIMITS, has_limits.into())
+            .with(RULE, rule as usize)
+            .with(THRIFT, thrift as usize)
+            .with(GRAIN, grain as usize)
     }
 
     /// Whether `len` items under this plan are plainly one piece. `cut` has the last word.
     #[inline(always)]
-    pub(super) fn is_whole(self, grain: Grain, len: usize, max: usize) -> bool {
-        let is_one_share = self.get(SHARES) <= 1;
-        let is_spent = is_one_share && self.amount <= 1;
-        match grain {
-            Grain::Shares => is_one_share,
-            Grain::Fixed => len <= 1 || (is_spent && len <= max),
-            Grain::Adaptive => {
-                len <= 1
-                    || self.is(Rule::Whole)
-                    || (self.is(Rule::PerShare) && is_spent && len <= max)
-            }
-            Grain::Unindexed => is_spent,
-        }
+    pub(super) fn is_whole(self, len: usize) -> bool {
+        self.is(Rule::Whole)
+            || (self.is_spent() && !self.has_limits())
+            || (len <= 1 && !self.has_grain(Grain::Unindexed))
     }
 
     #[inline(always)]
-    pub(super) fn follows_bite(self, grain: Grain) -> bool {
-        grain == Grain::Adaptive && self.is(Rule::AfterBite)
+    fn is_spent(self) -> bool {
+        self.get(SHARES) <= 1
+            && self.amount <= 1
+            && (self.is(Rule::PerShare) || self.is(Rule::Total))
+    }
+
+    #[inline(always)]
+    pub(super) fn has_limits(self) -> bool {
+        self.get(HAS_LIMITS) != 0
+    }
+
+    #[inline(always)]
+    pub(super) fn follows_bite(self) -> bool {
+        self.is(Rule::AfterBite)
     }
 
     /// The plan for `len` items that came back after their bite.
@@ -171,15 +184,18 @@ impl Plan {
 
     /// The plan for a right side that is about to run by itself.
     #[inline(always)]
-    pub(super) fn resumed(self, grain: Grain, is_stolen: bool) -> Self {
-        match (self.follows_bite(grain), is_stolen) {
+    pub(super) fn resumed(self, is_stolen: bool) -> Self {
+        match (self.follows_bite(), is_stolen) {
             (true, true) => self.ruled(Rule::HalveThenBite, 1).with(THRIFT, Thrift::None as usize),
             // The bite has panicked or is yielding. Growing keeps the number of either small, and
             // halving keeps the stack shallow.
             (true, false) => {
                 self.ruled(Rule::HalveThenBite, self.amount.saturating_mul(MAX_GROWTH))
             }
-            (false, true) if grain == Grain::Unindexed => Self { amount: UNINDEXED_PIECES, ..self },
+            (false, true) if self.has(Thrift::Brief) => self,
+            (false, true) if self.has_grain(Grain::Unindexed) => {
+                Self { amount: UNINDEXED_PIECES, ..self }
+            }
             // It has lasted until a thread woke, so it is not brief after all.
             (false, true) if self.has(Thrift::Lone) => self.with(THRIFT, Thrift::None as usize),
             (false, _) => self,
@@ -190,28 +206,27 @@ impl Plan {
     #[inline(always)]
     pub(super) fn cut(
         self,
-        grain: Grain,
         len: usize,
         (min, max): (usize, usize),
         pace: &mut Pace,
     ) -> Option<Cut> {
-        let cut = match grain {
-            Grain::Shares => self.between_shares(len),
-            _ if self.get(SHARES) > 1 => self.between_shares_out_of_line(len),
-            Grain::Adaptive if self.is(Rule::Bite) => {
-                let at = span::bite(len, self.amount, min.max(1), max)?;
-                pace.start(len, self.has(Thrift::Nested));
-                let (left, right) = (self.ruled(Rule::Whole, 0), self.ruled(Rule::AfterBite, at));
-                Cut { at, left, right, offer: Some(Offer::Piece) }
-            }
-            Grain::Adaptive => self.halved(len),
-            _ => {
-                let is_brief = self.get(THRIFT) >= Thrift::Brief as usize;
-                let is_quiet = grain == Grain::Fixed && is_brief && len <= max;
-                Cut { offer: (!is_quiet).then_some(Offer::Piece), ..self.between_pieces(len) }
-            }
+        let cut = if self.get(SHARES) > 1 {
+            self.between_shares(len)
+        } else if self.is_spent() && len <= max {
+            return None;
+        } else if self.is(Rule::Bite) {
+            let at = span::bite(len, self.amount, min.max(1), max)?;
+            pace.start(len, self.has(Thrift::Nested));
+            let (left, right) = (self.ruled(Rule::Whole, 0), self.ruled(Rule::AfterBite, at));
+            Cut { at, left, right, offer: Some(Offer::Piece) }
+        } else if self.has_grain(Grain::Adaptive) {
+            self.halved(len)
+        } else {
+            let is_brief = self.get(THRIFT) >= Thrift::Brief as usize;
+            let is_quiet = is_brief && self.has_grain(Grain::Fixed) && len <= max;
+            Cut { offer: (!is_quiet).then_some(Offer::Piece), ..self.between_pieces(len) }
         };
-        (grain == Grain::Unindexed || cut.at.min(len - cut.at) >= min).then_some(cut)
+        (self.has_grain(Grain::Unindexed) || cut.at.min(len - cut.at) >= min).then_some(cut)
     }
 
     #[inline(always)]
@@ -221,12 +236,6 @@ impl Plan {
             false => Self { amount: 1, ..self },
         };
         Cut { at: span::front_half(len), left: half, right: half, offer: Some(Offer::Piece) }
-    }
-
-    /// The core's own loops are compiled once, but the others once for each chain.
-    #[inline(never)]
-    fn between_shares_out_of_line(self, len: usize) -> Cut {
-        self.between_shares(len)
     }
 
     #[inline]

@@ -67,9 +67,15 @@ pub(super) struct Run {
 
 impl Run {
     /// Looks the loop up, and tells the time if it is tracked.
+    #[inline]
     pub(super) fn begin(self, seat: &Seat<'_>, grain: Grain) -> (Outlook, Moment) {
         let scheduler = seat.scheduler;
-        let outlook = if !clock::RUNS || grain == Grain::Unindexed {
+        let has_choice = match grain {
+            Grain::Shares => false,
+            Grain::Unindexed => scheduler.threads() > 1,
+            Grain::Fixed | Grain::Adaptive => (2..self.len).contains(&scheduler.threads()),
+        };
+        let outlook = if !clock::RUNS {
             Outlook::Untracked
         } else if scheduler.is_cold(seat.index) {
             match self.cold().is_likely_brief() {
@@ -77,7 +83,7 @@ impl Run {
                 true => Outlook::ColdBrief,
                 false => Outlook::ColdUnknown,
             }
-        } else if grain == Grain::Shares || !(2..self.len).contains(&scheduler.threads()) {
+        } else if !has_choice {
             Outlook::Untracked
         } else if self.is_likely_brief() {
             Outlook::Brief
@@ -88,6 +94,7 @@ impl Run {
     }
 
     /// Takes what [`begin`](Self::begin) returned.
+    #[inline]
     pub(super) fn end(self, outlook: Outlook, began: Moment) {
         let nanos = || Moment::now().nanos_since(began);
         match outlook {

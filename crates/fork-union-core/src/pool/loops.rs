@@ -14,38 +14,18 @@ pub struct Prong {
     pub thread_index: usize,
 }
 
-/// A loop's body, erased so that the driver is compiled once for all loops.
-trait Body: Sync {
-    fn run(&self, tasks: Range<usize>, thread_index: usize);
-
-    fn site(&self) -> usize;
-}
-
-impl<F: Fn(Range<usize>, usize) + Sync> Body for F {
-    fn run(&self, tasks: Range<usize>, thread_index: usize) {
-        self(tasks, thread_index);
-    }
-
-    fn site(&self) -> usize {
-        Self::run as fn(_, _, _) as usize
-    }
-}
-
-/// A run of a loop's tasks.
-struct Indices<'a, const DYNAMIC: bool> {
+/// A run of a loop's tasks, and the body that takes any such run and a thread index.
+struct Indices<'a, F, const DYNAMIC: bool> {
     tasks: Range<usize>,
-    body: &'a dyn Body,
+    body: &'a F,
 }
 
-impl<const DYNAMIC: bool> Divisible for Indices<'_, DYNAMIC> {
+impl<F: Fn(Range<usize>, usize) + Sync, const DYNAMIC: bool> Divisible for Indices<'_, F, DYNAMIC> {
     type Output = ();
     type Seam = ();
     const GRAIN: Grain = if DYNAMIC { Grain::Adaptive } else { Grain::Shares };
 
-    fn site(&self) -> usize {
-        self.body.site()
-    }
-
+    #[inline]
     fn split_at(self, index: usize) -> Result<(Self, Self, ()), Self> {
         let Range { start, end } = self.tasks;
         Ok((
@@ -55,17 +35,16 @@ impl<const DYNAMIC: bool> Divisible for Indices<'_, DYNAMIC> {
         ))
     }
 
+    #[inline]
     fn run(self, thread_index: usize) {
-        self.body.run(self.tasks, thread_index);
+        (self.body)(self.tasks, thread_index);
     }
 
     fn merge((): (), (): (), (): ()) {}
 }
 
-fn each_task(body: impl Fn(Prong) + Sync) -> impl Body {
-    move |tasks: Range<usize>, thread_index| {
-        tasks.for_each(|task_index| body(Prong { task_index, thread_index }))
-    }
+fn each_task(body: impl Fn(Prong) + Sync) -> impl Fn(Range<usize>, usize) + Sync {
+    move |tasks, thread_index| tasks.for_each(|task_index| body(Prong { task_index, thread_index }))
 }
 
 /// The loops return when every task has run. A panic ends the slice or bite that it happens in, and
@@ -84,7 +63,7 @@ impl ThreadPool {
     /// ```
     #[inline]
     pub fn for_n(&self, n: usize, body: impl Fn(Prong) + Sync) {
-        self.run_shares(n, &each_task(body));
+        self.run_loop::<false>(n, each_task(body));
     }
 
     /// Cuts `0..n` into at most [`threads`](Self::threads) contiguous, non-empty slices, and runs
@@ -104,7 +83,7 @@ impl ThreadPool {
     /// ```
     #[inline]
     pub fn for_slices(&self, n: usize, body: impl Fn(Prong, usize) + Sync) {
-        self.run_shares(n, &move |tasks: Range<usize>, thread_index| {
+        self.run_loop::<false>(n, move |tasks, thread_index| {
             body(Prong { task_index: tasks.start, thread_index }, tasks.len());
         });
     }
@@ -124,7 +103,7 @@ impl ThreadPool {
     /// ```
     #[inline]
     pub fn for_n_dynamic(&self, n: usize, body: impl Fn(Prong) + Sync) {
-        self.run_bites(n, &each_task(body));
+        self.run_loop::<true>(n, each_task(body));
     }
 
     /// Runs `body` once on every seat, with its index, all at the same time: they can meet at a
@@ -150,15 +129,10 @@ impl ThreadPool {
         scheduler.install(|| scheduler.broadcast_and_wait(body, false));
     }
 
-    fn run_shares(&self, n: usize, body: &dyn Body) {
+    #[inline]
+    fn run_loop<const DYNAMIC: bool>(&self, n: usize, body: impl Fn(Range<usize>, usize) + Sync) {
         if n > 0 {
-            self.scheduler().divide(n, Indices::<false> { tasks: 0..n, body });
-        }
-    }
-
-    fn run_bites(&self, n: usize, body: &dyn Body) {
-        if n > 0 {
-            self.scheduler().divide(n, Indices::<true> { tasks: 0..n, body });
+            self.scheduler().divide(n, Indices::<_, DYNAMIC> { tasks: 0..n, body: &body });
         }
     }
 }

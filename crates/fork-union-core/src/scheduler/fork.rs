@@ -135,10 +135,32 @@ impl<'pool> Seat<'pool> {
         a: impl FnOnce(&Seat<'_>) -> A,
         b: impl FnOnce(&Seat<'_>) -> B + Send,
     ) -> (A, B) {
+        self.fork_with::<false, _, _>(offer, a, b)
+    }
+
+    /// A faster and far larger [`fork`](Self::fork), for code that is compiled once.
+    #[inline(always)]
+    pub(crate) fn fork_inline<A, B: Send>(
+        &self,
+        offer: Offer,
+        a: impl FnOnce(&Seat<'_>) -> A,
+        b: impl FnOnce(&Seat<'_>) -> B + Send,
+    ) -> (A, B) {
+        self.fork_with::<true, _, _>(offer, a, b)
+    }
+
+    #[inline(always)]
+    fn fork_with<const INLINE: bool, A, B: Send>(
+        &self,
+        offer: Offer,
+        a: impl FnOnce(&Seat<'_>) -> A,
+        b: impl FnOnce(&Seat<'_>) -> B + Send,
+    ) -> (A, B) {
+        let run_both = if INLINE { Self::run_both } else { Self::run_both_out_of_line };
         let job = Job::new::<Seat<'_>>(self.origin.get(), offer == Offer::Join, b);
         let mut first = Once::new(a);
         // SAFETY: the job is on this stack, and takes a `Seat`.
-        let Panics { any, in_job } = unsafe { self.run_both(&mut first, job.erased(), offer) };
+        let Panics { any, in_job } = unsafe { run_both(self, &mut first, job.erased(), offer) };
         // SAFETY: the job has run, and returned unless it panicked.
         let second = if in_job { None } else { Some(unsafe { job.result() }) };
         match (first.result, second) {
@@ -150,10 +172,23 @@ impl<'pool> Seat<'pool> {
         }
     }
 
-    /// The part of a fork that is compiled once. It never unwinds.
+    /// # Safety
+    /// As for `run_both`.
+    unsafe fn run_both_out_of_line(
+        &self,
+        first: &mut dyn Call<Self>,
+        job: JobRef,
+        offer: Offer,
+    ) -> Panics {
+        // SAFETY: the contract is the same.
+        unsafe { self.run_both(first, job, offer) }
+    }
+
+    /// The part of a fork that does not depend on its closures. It never unwinds.
     ///
     /// # Safety
     /// The job is alive, has not run, and takes a `Seat`.
+    #[inline(always)]
     unsafe fn run_both(&self, first: &mut dyn Call<Self>, job: JobRef, offer: Offer) -> Panics {
         let depth = self.join_depth.get();
         self.join_depth.set(depth + usize::from(offer == Offer::Join));

@@ -23,6 +23,7 @@ impl<T, P: Fn(&T) -> bool + Sync> Stage<T> for Filtering<P> {
     type Out = T;
     const WITHHOLDS: bool = true;
 
+    #[inline]
     fn feed<F: Folder<T>>(&self, (): (), items: impl Iterator<Item = T>, next: F) -> ((), F) {
         if const { wants_batches::<T, F>() } {
             ((), sift(items.map(keep_if(&self.0)), next))
@@ -53,6 +54,7 @@ impl<In, Out, P: Fn(In) -> Option<Out> + Sync> Stage<In> for FilterMapping<P> {
     type Out = Out;
     const WITHHOLDS: bool = true;
 
+    #[inline]
     fn feed<F: Folder<Out>>(&self, (): (), items: impl Iterator<Item = In>, next: F) -> ((), F) {
         if const { wants_batches::<Out, F>() } {
             ((), sift(items.map(&self.0), next))

@@ -85,6 +85,7 @@ impl<P: Producer> Producer for GrainProducer<P> {
         self.grain.max.min(self.base.max_len())
     }
 
+    #[inline]
     fn split_at(self, index: usize) -> (Self, Self) {
         let (front, back) = self.base.split_at(index);
         (Self { base: front, grain: self.grain }, Self { base: back, grain: self.grain })

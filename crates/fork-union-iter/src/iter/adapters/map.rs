@@ -139,6 +139,7 @@ struct Mapping<F>(F);
 impl<In, Out, F: Fn(In) -> Out + Sync> Stage<In> for Mapping<F> {
     type Out = Out;
 
+    #[inline]
     fn feed<G: Folder<Out>>(&self, (): (), items: impl Iterator<Item = In>, next: G) -> ((), G) {
         ((), next.consume_iter(items.map(&self.0)))
     }
@@ -158,6 +159,7 @@ struct MappingWith<F>(F);
 impl<In, Out, T, F: Fn(&mut T, In) -> Out + Sync> Stage<In, T> for MappingWith<F> {
     type Out = Out;
 
+    #[inline]
     fn feed<G: Folder<Out>>(
         &self,
         mut state: T,
@@ -209,6 +211,7 @@ where
         self.base.max_len()
     }
 
+    #[inline]
     fn split_at(self, index: usize) -> (Self, Self) {
         let Self { base, seed, bind } = self;
         let (front, back) = base.split_at(index);

@@ -108,6 +108,7 @@ impl<P: Producer> Producer for RevProducer<P> {
         self.base.into_iter().rev()
     }
 
+    #[inline]
     fn split_at(self, index: usize) -> (Self, Self) {
         let rest = self.len - index;
         let (front, back) = self.base.split_at(rest);
@@ -183,6 +184,7 @@ impl<P: Producer> Producer for StepProducer<P> {
         self.stride.max_len(&self.base)
     }
 
+    #[inline]
     fn split_at(self, index: usize) -> (Self, Self) {
         let (left, right) = self.stride.split_at(index);
         let (front, back) = self.base.split_at(left.len);

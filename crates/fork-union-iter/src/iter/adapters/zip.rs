@@ -78,6 +78,7 @@ impl<P: Producer, Q: Producer> Producer for ZipProducer<P, Q> {
         iter::zip(self.a.into_iter(), self.b.into_iter())
     }
 
+    #[inline]
     fn split_at(self, index: usize) -> (Self, Self) {
         let (a, b) = (self.a.split_at(index), self.b.split_at(index));
         (Self { a: a.0, b: b.0 }, Self { a: a.1, b: b.1 })

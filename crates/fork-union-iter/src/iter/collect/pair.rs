@@ -126,6 +126,7 @@ impl<T: Divisible, A: Consumer<T::Left>, B: Consumer<T::Right>> Consumer<T> for 
     type Result = (A::Result, B::Result);
     const HAS_STATE: bool = A::HAS_STATE || B::HAS_STATE;
 
+    #[inline]
     fn split_at(self, index: usize) -> (Self, Self, Self::Reducer) {
         let (a, b) = (self.0.split_at(index), self.1.split_at(index));
         (Pair(a.0, b.0), Pair(a.1, b.1), Pair(a.2, b.2))

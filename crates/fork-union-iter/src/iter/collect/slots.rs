@@ -49,6 +49,7 @@ pub(super) struct Slots<'v, T> {
 unsafe impl<T: Send> Send for Slots<'_, T> {}
 
 impl<T: Send> Place for Slots<'_, T> {
+    #[inline]
     fn split_at(self, index: usize) -> (Self, Self) {
         assert!(index <= self.end - self.start, "a parallel iterator was split past its length");
         let middle = self.start + index;
@@ -106,6 +107,7 @@ impl<'v, T: Send> Sink<T> for Writing<'v> {
         filled
     }
 
+    #[inline]
     fn feed(&self, mut filled: Filled<'v, T>, items: impl Iterator<Item = T>) -> Filled<'v, T> {
         let (vacant, len) = filled.vacant();
         fill(vacant, len, items);

@@ -36,6 +36,7 @@ pub(crate) trait Sink<T>: Sync {
     fn push(&self, state: Self::State, item: T) -> Self::State;
 
     /// Takes many items. Override it where that beats pushing each.
+    #[inline]
     fn feed(&self, state: Self::State, items: impl Iterator<Item = T>) -> Self::State {
         items.fold(state, |state, item| self.push(state, item))
     }
@@ -105,6 +106,7 @@ impl<'s, T, S: Sink<T, Place = P>, P: Place> Consumer<T> for SinkConsumer<'s, S,
         self.sink.cuts()
     }
 
+    #[inline]
     fn split_at(self, index: usize) -> (Self, Self, Self::Reducer) {
         let Self { sink, place } = self;
         let (left, right) = place.split_at(index);

@@ -65,6 +65,7 @@ where
         if D::HAS_STATE { Cuts::Costly } else { self.next.cuts() }
     }
 
+    #[inline]
     fn split_at(self, index: usize) -> (Self, Self, C::Reducer) {
         let Self { stage, seed, next } = self;
         let (left, right, reducer) = next.split_at(index);

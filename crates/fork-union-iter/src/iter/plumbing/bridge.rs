@@ -70,6 +70,7 @@ impl<T, C: Consumer<T>> ProducerCallback<T> for Awaiting<C> {
     }
 }
 
+#[inline]
 fn fold_piece<T, C: Consumer<T>>(
     consumer: C,
     feed: impl FnOnce(C::Folder) -> C::Folder,
@@ -98,12 +99,14 @@ impl<P: Producer, C: Consumer<P::Item>> Divisible for Indexed<P, C> {
         self.1.full()
     }
 
+    #[inline]
     fn split_at(self, index: usize) -> Result<(Self, Self, C::Reducer), Self> {
         let (front, back) = self.0.split_at(index);
         let (left, right, reducer) = self.1.split_at(index);
         Ok((Self(front, left), Self(back, right), reducer))
     }
 
+    #[inline]
     fn run(self, _: usize) -> C::Result {
         fold_piece(self.1, |folder| self.0.fold_with(folder))
     }
@@ -124,6 +127,7 @@ impl<P: UnindexedProducer, C: UnindexedConsumer<P::Item>> Divisible for Unindexe
         self.1.full()
     }
 
+    #[inline]
     fn split_at(self, _: usize) -> Result<(Self, Self, C::Reducer), Self> {
         let Self(producer, consumer) = self;
         match producer.split() {
@@ -135,6 +139,7 @@ impl<P: UnindexedProducer, C: UnindexedConsumer<P::Item>> Divisible for Unindexe
         }
     }
 
+    #[inline]
     fn run(self, _: usize) -> C::Result {
         fold_piece(self.1, |folder| self.0.fold_with(folder))
     }

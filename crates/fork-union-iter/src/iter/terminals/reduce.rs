@@ -37,6 +37,7 @@ impl<T, F: Fn(T) + Sync> Sink<T> for ForEach<F> {
         (self.0)(item);
     }
 
+    #[inline]
     fn feed(&self, (): (), items: impl Iterator<Item = T>) {
         items.for_each(&self.0);
     }
@@ -58,6 +59,7 @@ impl<T> Sink<T> for Count {
         count + 1
     }
 
+    #[inline]
     fn feed(&self, count: usize, items: impl Iterator<Item = T>) -> usize {
         count + items.count()
     }
@@ -122,6 +124,7 @@ impl<T: Send, F: Fn(T, T) -> T + Sync, const GROUPING_SHOWS: bool> Sink<T>
         self.merge(total, Some(item))
     }
 
+    #[inline]
     fn feed(&self, total: Option<T>, mut items: impl Iterator<Item = T>) -> Option<T> {
         let first = total.or_else(|| items.next())?;
         Some(items.fold(first, &self.0))
@@ -255,6 +258,7 @@ impl<T, P: Send + Product<T> + Product<P>> Sink<T> for Multiply<P> {
         self.feed(total, iter::once(item))
     }
 
+    #[inline]
     fn feed(&self, total: P, items: impl Iterator<Item = T>) -> P {
         Sink::<T>::merge(self, total, items.product())
     }
