@@ -12,7 +12,7 @@ mod record;
 pub(crate) mod span;
 
 use crate::scheduler::Scheduler;
-use node::Loop;
+use node::{Loop, Venue};
 use part::Part;
 use record::Run;
 
@@ -85,11 +85,26 @@ impl Scheduler {
     /// A panic ends its own piece, and comes out once the other pieces have run.
     #[inline]
     pub fn divide<W: Divisible>(&self, len: usize, work: W) -> W::Output {
-        let run = Run { site: Part::<W>::site(), len };
-        let terms =
-            Loop { run, grain: W::GRAIN, cuts: work.cuts(), piece_limits: work.piece_limits() };
-        let mut whole = Part::Waiting(work);
-        terms.run_in(self, &mut whole);
-        whole.take_output()
+        divide(Venue::Given(self), len, work)
     }
+
+    /// [`divide`](Self::divide) on the scheduler whose work this thread is running, or else on the
+    /// one that `otherwise` returns.
+    #[inline]
+    pub fn divide_on_current<W: Divisible>(
+        otherwise: fn() -> &'static Self,
+        len: usize,
+        work: W,
+    ) -> W::Output {
+        divide(Venue::CurrentOr(otherwise), len, work)
+    }
+}
+
+#[inline]
+fn divide<W: Divisible>(venue: Venue<'_>, len: usize, work: W) -> W::Output {
+    let run = Run { site: Part::<W>::site(), len };
+    let terms = Loop { run, grain: W::GRAIN, cuts: work.cuts(), piece_limits: work.piece_limits() };
+    let mut whole = Part::Waiting(work);
+    terms.run_in(venue, &mut whole);
+    whole.take_output()
 }

@@ -18,15 +18,28 @@ pub(super) struct Loop {
     pub(super) piece_limits: (usize, usize),
 }
 
+/// Which scheduler runs a loop.
+#[derive(Clone, Copy)]
+pub(super) enum Venue<'a> {
+    Given(&'a Scheduler),
+    CurrentOr(fn() -> &'static Scheduler),
+}
+
 impl Loop {
-    pub(super) fn run_in(&self, scheduler: &Scheduler, whole: &mut dyn AnyPart) {
-        scheduler.with_usable_seat(|seat| match seat {
-            Some(seat) => self.run_on(seat, whole),
-            None => scheduler.enter(|seat| self.run_on(seat, whole)),
+    pub(super) fn run_in(&self, venue: Venue<'_>, whole: &mut dyn AnyPart) {
+        Scheduler::with_current(|current| {
+            let scheduler = match venue {
+                Venue::Given(scheduler) => scheduler,
+                Venue::CurrentOr(otherwise) => current.unwrap_or_else(|| otherwise()),
+            };
+            scheduler.with_usable_seat(|seat| match seat {
+                Some(seat) => self.run_on(seat, whole),
+                None => scheduler.enter(|seat| self.run_on(seat, whole)),
+            });
         });
     }
 
-    #[inline]
+    #[inline(always)]
     fn run_on(&self, seat: &Seat<'_>, whole: &mut dyn AnyPart) {
         let Self { run, grain, .. } = *self;
         if run.len <= 1 && grain != Grain::Unindexed {

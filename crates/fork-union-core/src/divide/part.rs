@@ -71,11 +71,13 @@ impl<W: Divisible> AnyPart for Part<W> {
         // The result of the bites so far. Biting is a loop, since a share can have millions.
         let mut bitten = None;
         let absorb = |bitten: Option<_>, next| match bitten {
-            Some((earlier, seam)) if const { bites::<W>() } => W::merge(seam, earlier, next),
-            _ => next,
+            Some((earlier, seam)) => W::merge(seam, earlier, next),
+            None => next,
         };
         let last = 'sides: {
-            while let Some(at) = node.at().filter(|_| !work.is_moot()) {
+            while let Some(at) = node.at()
+                && !work.is_moot()
+            {
                 let (left, right, seam) = match work.split_at(at) {
                     Ok(sides) => sides,
                     Err(whole) => {
@@ -96,7 +98,7 @@ impl<W: Divisible> AnyPart for Part<W> {
             self.run(node.thread_index());
             self.take_output()
         };
-        self.put(Self::Done(absorb(bitten, last)));
+        self.put(Self::Done(if const { bites::<W>() } { absorb(bitten, last) } else { last }));
     }
 
     fn clear(&mut self) {

@@ -16,16 +16,16 @@ static GLOBAL: OnceLock<Global> = OnceLock::new();
 
 /// Calls `body` with the scheduler of the installed pool, or else of the global one.
 #[inline(always)]
-pub(crate) fn with_scheduler<R>(body: impl FnOnce(&Scheduler) -> R) -> R {
+pub(super) fn with_scheduler<R>(body: impl FnOnce(&Scheduler) -> R) -> R {
     Scheduler::with_current(|current| body(or_global(current)))
 }
 
 #[inline(always)]
 fn or_global(current: Option<&Scheduler>) -> &Scheduler {
-    current.unwrap_or_else(|| scheduler())
+    current.unwrap_or_else(|| global_scheduler())
 }
 
-fn scheduler() -> &'static Scheduler {
+pub(crate) fn global_scheduler() -> &'static Scheduler {
     loop {
         match GLOBAL.get() {
             Some(global) => return global.pool.scheduler(),

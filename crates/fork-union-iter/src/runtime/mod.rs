@@ -25,5 +25,5 @@ pub use spawn::{spawn, spawn_fifo};
 pub use thread::ThreadBuilder;
 
 pub(crate) use current::has_spare_work;
-pub(crate) use global::with_scheduler;
+pub(crate) use global::global_scheduler;
 pub(crate) use join::fork;

@@ -113,6 +113,29 @@ impl<S, State, F> StageFolder<'_, S, State, F> {
         let (state, next) = self.stage.feed(self.state, items, self.next);
         Self { stage: self.stage, state, next }
     }
+
+    #[inline]
+    fn feed_until_full<In>(mut self, mut items: impl Iterator<Item = In>) -> Self
+    where
+        S: Stage<In, State>,
+        F: Folder<S::Out>,
+    {
+        let (mut singles, mut is_dry) = (0, false);
+        while !is_dry && !self.full() {
+            if is_group_due(singles, &items) {
+                self = self.feed((0..GROUP).map_while(|_| {
+                    let item = items.next();
+                    is_dry = item.is_none();
+                    item
+                }));
+            } else {
+                let Some(item) = items.next() else { break };
+                self = self.consume(item);
+                singles += 1;
+            }
+        }
+        self
+    }
 }
 
 impl<In, S, State, F> Folder<In> for StageFolder<'_, S, State, F>
@@ -130,26 +153,12 @@ where
     }
 
     #[inline]
-    fn consume_iter<I: IntoIterator<Item = In>>(mut self, items: I) -> Self {
-        let mut items = items.into_iter();
-        if !const { S::WITHHOLDS && F::CAN_STOP } {
-            return self.feed(items);
+    fn consume_iter<I: IntoIterator<Item = In>>(self, items: I) -> Self {
+        if const { S::WITHHOLDS && F::CAN_STOP } {
+            self.feed_until_full(items.into_iter())
+        } else {
+            self.feed(items.into_iter())
         }
-        let (mut singles, mut is_dry) = (0, false);
-        while !is_dry && !self.full() {
-            if is_group_due(singles, &items) {
-                self = self.feed((0..GROUP).map_while(|_| {
-                    let item = items.next();
-                    is_dry = item.is_none();
-                    item
-                }));
-            } else {
-                let Some(item) = items.next() else { break };
-                self = self.consume(item);
-                singles += 1;
-            }
-        }
-        self
     }
 
     fn complete(self) -> F::Result {

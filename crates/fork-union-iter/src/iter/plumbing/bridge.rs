@@ -1,12 +1,13 @@
 //! Runs a producer into a consumer, by presenting the pair to the pool as work that it can divide.
 
 use fork_union_core::divide::{Cuts, Divisible, Grain};
+use fork_union_core::scheduler::Scheduler;
 
 use super::{
     Consumer, Folder, Producer, ProducerCallback, Reducer, UnindexedConsumer, UnindexedProducer,
 };
 use crate::iter::IndexedParallelIterator;
-use crate::runtime::with_scheduler;
+use crate::runtime::global_scheduler;
 
 /// Runs an indexed iterator's producer into `consumer`. This is the usual body of
 /// [`drive`](IndexedParallelIterator::drive).
@@ -43,7 +44,7 @@ where
     P: Producer,
     C: Consumer<P::Item>,
 {
-    with_scheduler(|scheduler| scheduler.divide(len, Indexed(producer, consumer)))
+    Scheduler::divide_on_current(global_scheduler, len, Indexed(producer, consumer))
 }
 
 /// Runs a producer that picks its own split points into `consumer`, on the current pool.
@@ -53,7 +54,7 @@ where
     P: UnindexedProducer,
     C: UnindexedConsumer<P::Item>,
 {
-    with_scheduler(|scheduler| scheduler.divide(0, Unindexed(producer, consumer)))
+    Scheduler::divide_on_current(global_scheduler, 0, Unindexed(producer, consumer))
 }
 
 struct Awaiting<C> {
