@@ -28,7 +28,7 @@ impl Case {
         serial: fn(&mut I) -> O,
         parallel: fn(&mut I) -> O,
     ) -> Self {
-        Self::from(name, Forms { input, serial, parallel, spends_input: false })
+        Self::from(name, Forms { input, serial, parallel, renew: None })
     }
 
     /// A case that needs a fresh copy of its input for each step. The copy is not timed.
@@ -38,7 +38,23 @@ impl Case {
         serial: fn(&mut I) -> O,
         parallel: fn(&mut I) -> O,
     ) -> Self {
-        Self::from(name, Forms { input, serial, parallel, spends_input: true })
+        Self::from(name, Forms { input, serial, parallel, renew: Some(|input| input.clone()) })
+    }
+
+    /// A sort of unordered input. Each step gets it rotated further, or the processor would learn
+    /// the outcome of every comparison of a small one.
+    pub fn sorting<T: Input>(
+        name: &'static str,
+        input: fn(usize) -> Vec<T>,
+        serial: fn(&mut Vec<T>),
+        parallel: fn(&mut Vec<T>),
+    ) -> Self {
+        let rotated = |input: &mut Vec<T>| {
+            let step = input.len() * 5 / 13 + 1;
+            input.rotate_left(step);
+            input.clone()
+        };
+        Self::from(name, Forms { input, serial, parallel, renew: Some(rotated) })
     }
 
     fn from<I: Input, O: PartialEq + 'static>(name: &'static str, forms: Forms<I, O>) -> Self {
@@ -73,7 +89,8 @@ struct Forms<I, O> {
     input: fn(usize) -> I,
     serial: fn(&mut I) -> O,
     parallel: fn(&mut I) -> O,
-    spends_input: bool,
+    /// Makes the input of a step, if each spends its own.
+    renew: Option<fn(&mut I) -> I>,
 }
 
 struct Prepared<I, O> {
@@ -90,8 +107,8 @@ impl<I: Input, O: PartialEq> Steps for Prepared<I, O> {
             (0..count).for_each(|_| drop(black_box(step(black_box(input)))));
             start.elapsed()
         };
-        if self.forms.spends_input {
-            (0..count).map(|_| time(&mut heap::unwatched(|| self.input.clone()), 1)).sum()
+        if let Some(renew) = self.forms.renew {
+            (0..count).map(|_| time(&mut heap::unwatched(|| renew(&mut self.input)), 1)).sum()
         } else {
             time(&mut self.input, count)
         }

@@ -42,7 +42,7 @@ struct Line {
 /// Draws a chart for each set of rows that differ along one axis only, and returns the files. The
 /// API suite's cases share their charts, as a geometric mean.
 pub(super) fn draw(results: &Results, suite: Suite, directory: &Path) -> Result<Vec<PathBuf>> {
-    let charted = || results.rows.iter().filter(|row| row.counts_in_means());
+    let charted = || results.rows.iter().filter(|row| row.case_set().is_some());
     let mut paths = Vec::new();
     for axis in [Axis::Size, Axis::Threads, Axis::Blocks] {
         let subject_of = |row: &Row| subject(&row.point, axis, suite);

@@ -77,9 +77,13 @@ impl Results {
 }
 
 impl Row {
-    /// False for the facade's own additions to the API, which stay out of every mean.
-    pub(super) fn counts_in_means(&self) -> bool {
-        !self.point.workload.starts_with("extra/")
+    /// The set of API cases whose mean this one counts in. The facade's own additions have none.
+    pub(super) fn case_set(&self) -> Option<&'static str> {
+        match self.point.workload.split('/').next() {
+            Some("extra") => None,
+            Some("app") => Some("applications"),
+            _ => Some("operations"),
+        }
     }
 
     pub(super) fn cell(&self, backend: &str) -> Option<&Cell> {

@@ -107,7 +107,7 @@ fn hash_chain(blocks: &mut [Vec<u64>]) {
     }
 }
 
-fn hash_block(block: &mut Vec<u64>) {
+fn hash_block(block: &mut [u64]) {
     block.iter_mut().for_each(|x| *x = scramble(*x));
 }
 
@@ -171,19 +171,19 @@ pub(super) fn cases() -> Vec<Case> {
             |map| map.iter_mut().for_each(|(_, value)| *value = scramble(*value)),
             |map| map.par_iter_mut().for_each(|(_, value)| *value = scramble(*value)),
         ),
-        Case::spending(
+        Case::sorting(
             "app/sort-records",
             orders,
             |orders| orders.sort_by_key(|order| order.customer),
             |orders| orders.par_sort_by_key(|order| order.customer),
         ),
-        Case::spending(
+        Case::sorting(
             "app/sort-words",
             words,
             |words| words.sort_unstable(),
             |words| words.par_sort_unstable(),
         ),
-        Case::spending(
+        Case::sorting(
             "app/sort-depths",
             |len| {
                 floats(len).iter().zip(integers(len)).map(|(x, n)| x * n as f32).collect::<Vec<_>>()
@@ -191,7 +191,7 @@ pub(super) fn cases() -> Vec<Case> {
             |depths| depths.sort_unstable_by(f32::total_cmp),
             |depths| depths.par_sort_unstable_by(f32::total_cmp),
         ),
-        Case::spending(
+        Case::sorting(
             "app/quicksort",
             integers,
             |xs| quicksort::<false>(xs),
@@ -211,7 +211,7 @@ pub(super) fn cases() -> Vec<Case> {
                     .map(<[u64]>::to_vec)
                     .collect::<Vec<_>>()
             },
-            |blocks| blocks.iter_mut().for_each(hash_block),
+            |blocks| blocks.iter_mut().for_each(|block| hash_block(block)),
             |blocks| hash_chain(blocks),
         ),
         Case::new(

@@ -37,24 +37,34 @@ fn unstable(name: &'static str, input: fn(usize) -> Vec<u64>) -> Case {
 
 pub(super) fn cases() -> Vec<Case> {
     vec![
-        stable("sort/stable-random", integers),
+        Case::sorting("sort/stable-random", integers, |xs| xs.sort(), |xs| xs.par_sort()),
         stable("sort/stable-ascending", ascending),
         stable("sort/stable-descending", descending),
         stable("sort/stable-nearly-sorted", nearly_sorted),
-        stable("sort/stable-few-keys", few_keys),
-        unstable("sort/unstable-random", integers),
+        Case::sorting("sort/stable-few-keys", few_keys, |xs| xs.sort(), |xs| xs.par_sort()),
+        Case::sorting(
+            "sort/unstable-random",
+            integers,
+            |xs| xs.sort_unstable(),
+            |xs| xs.par_sort_unstable(),
+        ),
         unstable("sort/unstable-ascending", ascending),
         unstable("sort/unstable-descending", descending),
         unstable("sort/unstable-nearly-sorted", nearly_sorted),
-        unstable("sort/unstable-few-keys", few_keys),
+        Case::sorting(
+            "sort/unstable-few-keys",
+            few_keys,
+            |xs| xs.sort_unstable(),
+            |xs| xs.par_sort_unstable(),
+        ),
         // Many items share a key, so the check also covers stability.
-        Case::spending(
+        Case::sorting(
             "sort/by-key",
             integers,
             |xs| xs.sort_by_key(|x| x % 1_024),
             |xs| xs.par_sort_by_key(|x| x % 1_024),
         ),
-        Case::spending(
+        Case::sorting(
             "sort/by-cached-key",
             |len| integers(len.div_ceil(32)),
             |xs| xs.sort_by_cached_key(u64::to_string),

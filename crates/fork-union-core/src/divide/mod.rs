@@ -25,7 +25,7 @@ pub enum Grain {
     Fixed,
     /// Into bites that start at one item and grow while items prove cheap. The rest of the share
     /// stays on offer, and is halved when stolen. A loop that keeps ending within a few microseconds
-    /// takes each share in one bite.
+    /// takes its first item alone, and otherwise each share whole.
     Adaptive,
     /// Wherever the work chooses, a few times, and again when stolen. Its length is ignored.
     Unindexed,

@@ -101,7 +101,7 @@ impl Node<'_> {
                 fork(seat, offer, (left, at, left_plan), (right, right_len, right_plan))
             }
             _ => {
-                let right = || conquer(right, seat, right_len, right_plan);
+                let right = || conquer(right, seat, right_len, right_plan.resumed(false));
                 in_turn(|| conquer(left, seat, at, left_plan), right);
                 false
             }

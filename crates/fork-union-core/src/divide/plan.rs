@@ -26,8 +26,6 @@ enum Thrift {
     Nested,
     /// It is brief, so the pieces of a fixed tree are not offered, only its shares.
     Brief,
-    /// Also, nobody need be woken for those.
-    Lone,
 }
 
 /// What a plan's `amount` means.
@@ -43,6 +41,10 @@ enum Rule {
     AfterBite,
     /// The size of the first bite of each half.
     HalveThenBite,
+    /// Nothing: a brief loop takes its very first item alone, in case that blocks on the others.
+    FirstAlone,
+    /// Nothing: this is the rest of that item's share.
+    AfterFirst,
     /// Nothing: this is a bite.
     Whole,
 }
@@ -57,7 +59,9 @@ const SHARES: Field = Field(16, 16);
 /// The seat that began the loop. It runs share 0, so its own share goes to seat 0.
 const CALLER: Field = Field(32, 16);
 const RULE: Field = Field(48, 8);
-const THRIFT: Field = Field(56, 4);
+const THRIFT: Field = Field(56, 3);
+/// Whether nobody need be woken for the shares.
+const IS_HUSHED: Field = Field(59, 1);
 const GRAIN: Field = Field(60, 3);
 const HAS_LIMITS: Field = Field(63, 1);
 
@@ -118,11 +122,13 @@ impl Plan {
         let threads = seat.scheduler.threads();
         let most_pieces = if min > 1 { len / min } else { len };
         // A brief loop has one piece a share, unless its result depends on the cuts.
-        let is_coarse = outlook.is_brief() && (grain != Grain::Fixed || cuts == Cuts::Invisible);
+        let is_brief = outlook.is_brief() && has_choice(grain, len, threads);
+        let is_coarse = is_brief && (grain != Grain::Fixed || cuts == Cuts::Invisible);
         let is_nested = (grain == Grain::Adaptive || (grain == Grain::Fixed && is_coarse))
             && seat.has_spare_work();
         let (rule, amount) = match (grain, seat.scheduler.settings.fixed_pieces) {
             (Grain::Shares, _) => (Rule::PerShare, 1),
+            (Grain::Adaptive, _) if is_coarse => (Rule::FirstAlone, 1),
             _ if is_coarse => (Rule::PerShare, if is_nested { 2 } else { 1 }),
             (Grain::Fixed, Some(pieces)) => (Rule::Total, pieces.min(most_pieces)),
             _ if threads == 1 => (Rule::PerShare, 1),
@@ -138,18 +144,20 @@ impl Plan {
             _ if is_nested => 1,
             _ => threads.min(if rule == Rule::Total { amount } else { most_pieces }),
         };
-        let thrift = match outlook {
-            _ if is_nested => Thrift::Nested,
-            Outlook::Lone => Thrift::Lone,
-            _ if outlook.is_brief() => Thrift::Brief,
-            _ => Thrift::None,
+        let thrift = match (is_nested, is_brief) {
+            (true, _) => Thrift::Nested,
+            (false, true) => Thrift::Brief,
+            (false, false) => Thrift::None,
         };
-        let plan = Self { amount, fields: 0 }.with(SHARES, shares).with(CALLER, seat.index);
         let has_limits = (min, max) != NO_LIMITS && matches!(grain, Grain::Fixed | Grain::Adaptive);
-        plan.with(HAS_LIMITS, has_limits.into())
+        Self { amount, fields: 0 }
+            .with(SHARES, shares)
+            .with(CALLER, seat.index)
             .with(RULE, rule as usize)
             .with(THRIFT, thrift as usize)
+            .with(IS_HUSHED, (outlook == Outlook::Lone).into())
             .with(GRAIN, grain as usize)
+            .with(HAS_LIMITS, has_limits.into())
     }
 
     /// Whether `len` items under this plan are plainly one piece. `cut` has the last word.
@@ -185,20 +193,28 @@ impl Plan {
     /// The plan for a right side that is about to run by itself.
     #[inline(always)]
     pub(super) fn resumed(self, is_stolen: bool) -> Self {
-        match (self.follows_bite(), is_stolen) {
-            (true, true) => self.ruled(Rule::HalveThenBite, 1).with(THRIFT, Thrift::None as usize),
+        if is_stolen {
+            // It has lasted until another thread came, so more may be woken.
+            self.with(IS_HUSHED, 0).stolen()
+        } else if self.follows_bite() {
             // The bite has panicked or is yielding. Growing keeps the number of either small, and
             // halving keeps the stack shallow.
-            (true, false) => {
-                self.ruled(Rule::HalveThenBite, self.amount.saturating_mul(MAX_GROWTH))
-            }
-            (false, true) if self.has(Thrift::Brief) => self,
-            (false, true) if self.has_grain(Grain::Unindexed) => {
-                Self { amount: UNINDEXED_PIECES, ..self }
-            }
-            // It has lasted until a thread woke, so it is not brief after all.
-            (false, true) if self.has(Thrift::Lone) => self.with(THRIFT, Thrift::None as usize),
-            (false, _) => self,
+            self.ruled(Rule::HalveThenBite, self.amount.saturating_mul(MAX_GROWTH))
+        } else if self.is(Rule::AfterFirst) {
+            self.ruled(Rule::PerShare, 1)
+        } else {
+            self
+        }
+    }
+
+    #[inline(always)]
+    fn stolen(self) -> Self {
+        if self.follows_bite() || self.is(Rule::AfterFirst) {
+            self.ruled(Rule::HalveThenBite, 1).with(THRIFT, Thrift::None as usize)
+        } else if self.has_grain(Grain::Unindexed) && !self.has(Thrift::Brief) {
+            Self { amount: UNINDEXED_PIECES, ..self }
+        } else {
+            self
         }
     }
 
@@ -219,11 +235,14 @@ impl Plan {
             pace.start(len, self.has(Thrift::Nested));
             let (left, right) = (self.ruled(Rule::Whole, 0), self.ruled(Rule::AfterBite, at));
             Cut { at, left, right, offer: Some(Offer::Piece) }
+        } else if self.is(Rule::FirstAlone) {
+            let at = span::bite(len, 1, min.max(1), max)?;
+            let (left, right) = (self.ruled(Rule::Whole, 0), self.ruled(Rule::AfterFirst, 1));
+            Cut { at, left, right, offer: Some(Offer::Piece) }
         } else if self.has_grain(Grain::Adaptive) {
             self.halved(len)
         } else {
-            let is_brief = self.get(THRIFT) >= Thrift::Brief as usize;
-            let is_quiet = is_brief && self.has_grain(Grain::Fixed) && len <= max;
+            let is_quiet = self.has(Thrift::Brief) && self.has_grain(Grain::Fixed) && len <= max;
             Cut { offer: (!is_quiet).then_some(Offer::Piece), ..self.between_pieces(len) }
         };
         (self.has_grain(Grain::Unindexed) || cut.at.min(len - cut.at) >= min).then_some(cut)
@@ -245,6 +264,7 @@ impl Plan {
             true => self.between_pieces(len),
             false => Cut { at: span::halve(len, shares), left: self, right: self, offer: None },
         };
+        let right = if self.is(Rule::FirstAlone) { right.ruled(Rule::PerShare, 1) } else { right };
         let front = span::front_half(shares);
         let share = self.get(FIRST_SHARE) + front;
         let seat = if share == self.get(CALLER) { 0 } else { share as u16 };
@@ -252,7 +272,7 @@ impl Plan {
             at,
             left: left.with(SHARES, front),
             right: right.with(SHARES, shares - front).with(FIRST_SHARE, share),
-            offer: Some(if self.has(Thrift::Lone) {
+            offer: Some(if self.get(IS_HUSHED) != 0 {
                 Offer::HushedShare(seat)
             } else {
                 Offer::Share(seat)
@@ -269,6 +289,18 @@ impl Plan {
             (Self { amount: front, ..self }, Self { amount: pieces - front, ..self });
         Cut { at: span::halve(len, pieces), left, right, offer: None }
     }
+}
+
+/// Whether a loop may be cut less finely for being brief. With a few items a thread, each is always
+/// a piece of its own, so that they can wait for each other.
+#[inline]
+pub(super) fn has_choice(grain: Grain, len: usize, threads: usize) -> bool {
+    threads > 1
+        && match grain {
+            Grain::Shares => false,
+            Grain::Fixed | Grain::Adaptive => len > FEWEST_FIXED_PIECES * threads,
+            Grain::Unindexed => true,
+        }
 }
 
 #[inline]

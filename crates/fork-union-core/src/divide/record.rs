@@ -7,6 +7,7 @@
 use std::cell::Cell;
 
 use super::Grain;
+use super::plan::has_choice;
 use crate::scheduler::Seat;
 use crate::sys::clock::{self, Moment};
 
@@ -70,11 +71,6 @@ impl Run {
     #[inline]
     pub(super) fn begin(self, seat: &Seat<'_>, grain: Grain) -> (Outlook, Moment) {
         let scheduler = seat.scheduler;
-        let has_choice = match grain {
-            Grain::Shares => false,
-            Grain::Unindexed => scheduler.threads() > 1,
-            Grain::Fixed | Grain::Adaptive => (2..self.len).contains(&scheduler.threads()),
-        };
         let outlook = if !clock::RUNS {
             Outlook::Untracked
         } else if scheduler.is_cold(seat.index) {
@@ -83,7 +79,7 @@ impl Run {
                 true => Outlook::ColdBrief,
                 false => Outlook::ColdUnknown,
             }
-        } else if !has_choice {
+        } else if !has_choice(grain, self.len, scheduler.threads()) {
             Outlook::Untracked
         } else if self.is_likely_brief() {
             Outlook::Brief

@@ -8,7 +8,6 @@ use std::{fmt, vec};
 
 use crate::scheduler::{Scheduler, Wait};
 use crate::state::frame::{Frame, FrameId, Lineage};
-use crate::state::overdue;
 use crate::state::task::Body;
 use crate::state::wanted::STUCK_AFTER;
 use crate::sys::process::Process;
@@ -150,7 +149,7 @@ impl<T> Task<T> {
         }
         let soon = Instant::now() + STUCK_AFTER;
         wait(Some(deadline.map_or(soon, |deadline| deadline.min(soon))))
-            || overdue::listing(&self.promise.frame, || wait(deadline))
+            || Scheduler::overdue(&self.promise.frame, self.pool, || wait(deadline))
     }
 
     fn wake_when_done(&self, waker: &Waker) {

@@ -12,7 +12,7 @@ use super::Scheduler;
 use super::execute::Then;
 use super::find::{Work, first_found};
 use super::seat::{Held, Seat};
-use crate::state::frame::FrameId;
+use crate::state::frame::{Frame, FrameId};
 use crate::state::overdue;
 use crate::state::wanted::{Miss, STUCK_AFTER, Wanted};
 use crate::sys::clock::Moment;
@@ -57,6 +57,18 @@ impl Idleness {
         let now = Moment::now();
         self.nanos = self.nanos.saturating_add(now.nanos_since(self.since));
         self.since = now;
+    }
+}
+
+impl Scheduler {
+    /// Lets other waiters know, during `wait`, that this thread has long needed `task` of `pool`.
+    pub(crate) fn overdue<R>(task: &Frame, pool: usize, wait: impl FnOnce() -> R) -> R {
+        Seat::with_held(|held| {
+            let homes: Vec<_> = held.iter().map(|seat| seat.scheduler).collect();
+            let is_stalled = |home: &Self| home.waiting.iter().count() == home.threads();
+            let stalls = |pool| homes.iter().any(|home| home.address() == pool && is_stalled(home));
+            overdue::listing(task, pool, &stalls, wait)
+        })
     }
 }
 

@@ -378,3 +378,21 @@ fn a_chain_of_waits_through_other_pools_comes_back_to_a_full_one() {
         );
     });
 }
+
+#[test]
+fn a_ring_of_full_pools_that_wait_for_each_others_tasks_finishes() {
+    for (pool_count, threads) in [(2, 1), (2, 3), (3, 2)] {
+        watchdog(|| {
+            let pools = Arc::new(Vec::from_iter((0..pool_count).map(|_| fu::spawn(threads))));
+            let all_seated = Arc::new(Barrier::new(pool_count * threads));
+            let waiters = Vec::from_iter((0..pool_count * threads).map(|number| {
+                let (ring, all_seated) = (pools.clone(), all_seated.clone());
+                pools[number % pool_count].submit(move || {
+                    all_seated.wait();
+                    ring[(number + 1) % pool_count].submit(move || number).wait()
+                })
+            }));
+            assert!(waiters.into_iter().map(Task::wait).eq(0..pool_count * threads));
+        });
+    }
+}

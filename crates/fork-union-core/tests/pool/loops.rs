@@ -180,3 +180,21 @@ fn late_workers_never_run_a_finished_loop() {
         });
     });
 }
+
+#[test]
+fn the_first_task_of_a_loop_that_has_been_brief_may_wait_for_all_others() {
+    for (threads, n) in [(2, 5), (2, 100), (3, 1_000)] {
+        let pool = fu::spawn(threads);
+        let run = |waits: bool| {
+            let done = Vec::from_iter((0..n).map(|_| AtomicBool::new(false)));
+            pool.for_n_dynamic(n, |prong| {
+                if waits && prong.task_index == 0 {
+                    wait_until(|| done[1..].iter().all(|task| task.load(SeqCst)));
+                }
+                done[prong.task_index].store(true, SeqCst);
+            });
+            assert!(done.into_iter().all(AtomicBool::into_inner));
+        };
+        watchdog(|| (1..=scaled(2_000)).for_each(|round| run(round % 500 == 0)));
+    }
+}

@@ -45,10 +45,10 @@ fn worst_cases(page: &mut Page<'_>) {
 }
 
 fn means(page: &mut Page<'_>) {
-    let setting = |row: &Row| (row.point.size, row.point.threads);
-    let line = |(size, threads): (usize, usize)| {
-        let rows = page.rows.iter().filter(|row| setting(row) == (size, threads));
-        let rows: Vec<_> = rows.filter(|row| row.counts_in_means()).collect();
+    let setting = |row: &Row| Some((row.case_set()?, row.point.size, row.point.threads));
+    let line = |(set, size, threads): (&str, usize, usize)| {
+        let rows = page.rows.iter().filter(|row| setting(row) == Some((set, size, threads)));
+        let rows: Vec<_> = rows.collect();
         let summary = |(_, backend, baseline): Contest| {
             let ratios = || rows.iter().filter_map(|row| row.speed_up(backend, baseline));
             let lost = ratios().filter(|ratio| *ratio < 1.0).count();
@@ -56,9 +56,10 @@ fn means(page: &mut Page<'_>) {
             mean.map_or_else(String::new, |mean| format!("{} ({lost} lost)", units::times(mean)))
         };
         let setting = [size, threads, rows.len()].map(|count| count.to_string());
-        setting.into_iter().chain(CONTESTS.map(summary)).collect()
+        [set.to_owned()].into_iter().chain(setting).chain(CONTESTS.map(summary)).collect()
     };
-    let lines: Vec<_> = distinct(page.rows.iter().map(setting)).into_iter().map(line).collect();
-    let headers = ["size", "threads", "cases", OUTSIDE.0, INSIDE.0, SERIAL.0];
+    let lines: Vec<_> =
+        distinct(page.rows.iter().filter_map(setting)).into_iter().map(line).collect();
+    let headers = ["set", "size", "threads", "cases", OUTSIDE.0, INSIDE.0, SERIAL.0];
     page.list("Geometric mean of the facade's speed-up", &headers, lines);
 }

@@ -74,7 +74,7 @@ const LONGEST_SPIN: Duration = Duration::from_micros(32);
 
 /// The fewest and the most items that a thread takes between two watches. The number grows, so
 /// that fruitless watches cost little.
-const FIRST_STINT: usize = 32;
+const FIRST_STINT: usize = 8;
 const LONGEST_STINT: usize = 2048;
 
 /// Everything that is written for each item, on cache lines of its own.

@@ -14,12 +14,9 @@ pub(super) fn is_float<T>() -> bool {
 
 #[inline]
 pub(super) fn cuts_of_sum<T>() -> Cuts {
-    match type_name::<T>().as_bytes() {
-        [b'i' | b'u', width @ ..]
-            if matches!(width, b"8" | b"16" | b"32" | b"64" | b"128" | b"size") =>
-        {
-            Cuts::Invisible
-        }
+    match type_name::<T>() {
+        "u8" | "u16" | "u32" | "u64" | "u128" | "usize" => Cuts::Invisible,
+        "i8" | "i16" | "i32" | "i64" | "i128" | "isize" => Cuts::Invisible,
         _ if is_float::<T>() => Cuts::Cheap,
         _ => Cuts::Costly,
     }
