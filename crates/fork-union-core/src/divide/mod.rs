@@ -24,21 +24,21 @@ pub enum Grain {
     /// Into at most 16 pieces, at places that depend only on the length and the thread count.
     Fixed,
     /// Into bites that start at one item and grow while items prove cheap. The rest of the share
-    /// stays on offer, and is halved when stolen. A loop that keeps ending within a few microseconds
-    /// takes its first item alone, and otherwise each share whole.
+    /// stays on offer, and is halved when stolen.
     Adaptive,
     /// Wherever the work chooses, a few times, and again when stolen. Its length is ignored.
     Unindexed,
 }
 
-/// What it means to work of [`Grain::Fixed`] to be cut into more pieces or fewer.
+/// What it means to work to be cut into more pieces or fewer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cuts {
-    /// Each piece may have state to set up and merge.
-    Costly,
-    /// They cost nothing, but show in the result, as in a sum of floats.
+    /// They may cost state to set up and merge, or be relied on. The [`Grain`] decides them alone.
+    Significant,
+    /// They cost nothing but show in the result, as in a sum of floats. [`Grain::Fixed`] makes more.
     Cheap,
-    /// They cost nothing and do not show, as in a sum of integers. A brief loop then gets fewer.
+    /// Nothing depends on them, as in a sum of integers. A loop that keeps ending within a few
+    /// microseconds is then cut only into its shares.
     Invisible,
 }
 
@@ -58,9 +58,9 @@ pub trait Divisible: Send + Sized {
         (1, usize::MAX)
     }
 
-    /// What one more cut means to work of [`Grain::Fixed`].
+    /// What more cuts or fewer would mean to it.
     fn cuts(&self) -> Cuts {
-        Cuts::Costly
+        Cuts::Significant
     }
 
     /// Whether its items no longer matter, so that it need not be cut.

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::pace::Pace;
 use super::part::AnyPart;
-use super::plan::{Cut, NO_LIMITS, Plan};
+use super::plan::{Cut, NO_LIMITS, Plan, has_choice};
 use super::record::Run;
 use super::{Cuts, Grain};
 use crate::scheduler::{Offer, Scheduler, Seat, in_turn};
@@ -45,9 +45,10 @@ impl Loop {
         if run.len <= 1 && grain != Grain::Unindexed {
             return whole.run(seat.index);
         }
-        let (outlook, began) = run.begin(seat, grain);
+        let (outlook, began) = run.begin(seat, has_choice(self, seat.scheduler.threads()));
+        let helped_items = seat.helped_items.get();
         conquer(whole, seat, run.len, Plan::new(seat, self, outlook));
-        run.end(outlook, began);
+        run.end(outlook, began, seat.helped_items.get() != helped_items);
     }
 }
 
@@ -101,13 +102,16 @@ impl Node<'_> {
                 fork(seat, offer, (left, at, left_plan), (right, right_len, right_plan))
             }
             _ => {
-                let right = || conquer(right, seat, right_len, right_plan.resumed(false));
+                let right = || conquer(right, seat, right_len, right_plan);
                 in_turn(|| conquer(left, seat, at, left_plan), right);
                 false
             }
         });
         match outcome {
             Ok(true) => self.bite_again(right_len, right_plan),
+            Ok(false) if at == 1 && right_plan.follows_bite() => {
+                seat.helped_items.set(seat.helped_items.get().wrapping_add(1));
+            }
             Ok(false) => {}
             Err(payload) => {
                 // Not while unwinding, when a destructor's panic would end the process.

@@ -11,7 +11,7 @@ use crate::scheduler::{Offer, Seat};
 const FEWEST_FIXED_PIECES: usize = 4;
 const MOST_FIXED_PIECES: usize = 16;
 /// A share gets more than the fewest pieces only if each keeps this many items.
-const ITEMS_PER_COSTLY_PIECE: usize = 4096;
+const ITEMS_PER_EXTRA_PIECE: usize = 4096;
 const ITEMS_PER_CHEAP_PIECE: usize = 200;
 
 const UNINDEXED_PIECES: usize = 4;
@@ -41,10 +41,6 @@ enum Rule {
     AfterBite,
     /// The size of the first bite of each half.
     HalveThenBite,
-    /// Nothing: a brief loop takes its very first item alone, in case that blocks on the others.
-    FirstAlone,
-    /// Nothing: this is the rest of that item's share.
-    AfterFirst,
     /// Nothing: this is a bite.
     Whole,
 }
@@ -121,14 +117,12 @@ impl Plan {
         let &Loop { run: Run { len, .. }, grain, cuts, piece_limits: (min, max) } = terms;
         let threads = seat.scheduler.threads();
         let most_pieces = if min > 1 { len / min } else { len };
-        // A brief loop has one piece a share, unless its result depends on the cuts.
-        let is_brief = outlook.is_brief() && has_choice(grain, len, threads);
-        let is_coarse = is_brief && (grain != Grain::Fixed || cuts == Cuts::Invisible);
+        let is_brief = outlook.is_brief() && has_choice(terms, threads);
+        let is_coarse = is_brief && cuts == Cuts::Invisible;
         let is_nested = (grain == Grain::Adaptive || (grain == Grain::Fixed && is_coarse))
             && seat.has_spare_work();
         let (rule, amount) = match (grain, seat.scheduler.settings.fixed_pieces) {
             (Grain::Shares, _) => (Rule::PerShare, 1),
-            (Grain::Adaptive, _) if is_coarse => (Rule::FirstAlone, 1),
             _ if is_coarse => (Rule::PerShare, if is_nested { 2 } else { 1 }),
             (Grain::Fixed, Some(pieces)) => (Rule::Total, pieces.min(most_pieces)),
             _ if threads == 1 => (Rule::PerShare, 1),
@@ -200,8 +194,6 @@ impl Plan {
             // The bite has panicked or is yielding. Growing keeps the number of either small, and
             // halving keeps the stack shallow.
             self.ruled(Rule::HalveThenBite, self.amount.saturating_mul(MAX_GROWTH))
-        } else if self.is(Rule::AfterFirst) {
-            self.ruled(Rule::PerShare, 1)
         } else {
             self
         }
@@ -209,7 +201,7 @@ impl Plan {
 
     #[inline(always)]
     fn stolen(self) -> Self {
-        if self.follows_bite() || self.is(Rule::AfterFirst) {
+        if self.follows_bite() {
             self.ruled(Rule::HalveThenBite, 1).with(THRIFT, Thrift::None as usize)
         } else if self.has_grain(Grain::Unindexed) && !self.has(Thrift::Brief) {
             Self { amount: UNINDEXED_PIECES, ..self }
@@ -234,10 +226,6 @@ impl Plan {
             let at = span::bite(len, self.amount, min.max(1), max)?;
             pace.start(len, self.has(Thrift::Nested));
             let (left, right) = (self.ruled(Rule::Whole, 0), self.ruled(Rule::AfterBite, at));
-            Cut { at, left, right, offer: Some(Offer::Piece) }
-        } else if self.is(Rule::FirstAlone) {
-            let at = span::bite(len, 1, min.max(1), max)?;
-            let (left, right) = (self.ruled(Rule::Whole, 0), self.ruled(Rule::AfterFirst, 1));
             Cut { at, left, right, offer: Some(Offer::Piece) }
         } else if self.has_grain(Grain::Adaptive) {
             self.halved(len)
@@ -264,7 +252,6 @@ impl Plan {
             true => self.between_pieces(len),
             false => Cut { at: span::halve(len, shares), left: self, right: self, offer: None },
         };
-        let right = if self.is(Rule::FirstAlone) { right.ruled(Rule::PerShare, 1) } else { right };
         let front = span::front_half(shares);
         let share = self.get(FIRST_SHARE) + front;
         let seat = if share == self.get(CALLER) { 0 } else { share as u16 };
@@ -294,19 +281,20 @@ impl Plan {
 /// Whether a loop may be cut less finely for being brief. With a few items a thread, each is always
 /// a piece of its own, so that they can wait for each other.
 #[inline]
-pub(super) fn has_choice(grain: Grain, len: usize, threads: usize) -> bool {
+pub(super) fn has_choice(&Loop { run, grain, cuts, .. }: &Loop, threads: usize) -> bool {
     threads > 1
         && match grain {
             Grain::Shares => false,
-            Grain::Fixed | Grain::Adaptive => len > FEWEST_FIXED_PIECES * threads,
+            Grain::Adaptive | Grain::Unindexed if cuts != Cuts::Invisible => false,
+            Grain::Fixed | Grain::Adaptive => run.len > FEWEST_FIXED_PIECES * threads,
             Grain::Unindexed => true,
         }
 }
 
 #[inline]
 fn fixed_pieces(len: usize, threads: usize, cuts: Cuts) -> usize {
-    let affordable = if cuts == Cuts::Costly {
-        len / ITEMS_PER_COSTLY_PIECE
+    let affordable = if cuts == Cuts::Significant {
+        len / ITEMS_PER_EXTRA_PIECE
     } else {
         len / ITEMS_PER_CHEAP_PIECE
     };

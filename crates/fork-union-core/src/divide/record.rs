@@ -6,8 +6,6 @@
 
 use std::cell::Cell;
 
-use super::Grain;
-use super::plan::has_choice;
 use crate::scheduler::Seat;
 use crate::sys::clock::{self, Moment};
 
@@ -67,9 +65,10 @@ pub(super) struct Run {
 }
 
 impl Run {
-    /// Looks the loop up, and tells the time if it is tracked.
+    /// Looks the loop up, and tells the time if it is tracked. In a warm pool it is only if it
+    /// `has_choice` in how it is cut.
     #[inline]
-    pub(super) fn begin(self, seat: &Seat<'_>, grain: Grain) -> (Outlook, Moment) {
+    pub(super) fn begin(self, seat: &Seat<'_>, has_choice: bool) -> (Outlook, Moment) {
         let scheduler = seat.scheduler;
         let outlook = if !clock::RUNS {
             Outlook::Untracked
@@ -79,7 +78,7 @@ impl Run {
                 true => Outlook::ColdBrief,
                 false => Outlook::ColdUnknown,
             }
-        } else if !has_choice(grain, self.len, scheduler.threads()) {
+        } else if !has_choice {
             Outlook::Untracked
         } else if self.is_likely_brief() {
             Outlook::Brief
@@ -89,14 +88,15 @@ impl Run {
         (outlook, if outlook == Outlook::Untracked { Moment::default() } else { Moment::now() })
     }
 
-    /// Takes what [`begin`](Self::begin) returned.
+    /// Takes what [`begin`](Self::begin) returned. A run that `had_help` with a single item in
+    /// progress is no sign of brevity: that item may have been waiting for the others.
     #[inline]
-    pub(super) fn end(self, outlook: Outlook, began: Moment) {
+    pub(super) fn end(self, outlook: Outlook, began: Moment, had_help: bool) {
         let nanos = || Moment::now().nanos_since(began);
         match outlook {
             Outlook::Untracked => {}
-            Outlook::Unknown | Outlook::Brief => self.took(nanos()),
-            _ => self.cold().took(nanos() / COLD_FACTOR),
+            Outlook::Unknown | Outlook::Brief => self.took(nanos(), had_help),
+            _ => self.cold().took(nanos() / COLD_FACTOR, had_help),
         }
     }
 
@@ -117,14 +117,14 @@ impl Run {
     }
 
     #[inline]
-    fn took(self, nanos: u64) {
+    fn took(self, nanos: u64, had_help: bool) {
         self.with_entry(|cell| {
             let mut entry = Some(cell.get()).filter(|e| e.site == self.site).unwrap_or(BLANK);
             let len = u32::try_from(self.len).unwrap_or(u32::MAX);
-            if nanos <= BRIEF_NANOS {
+            if nanos <= BRIEF_NANOS && !had_help {
                 entry.brief_len = entry.brief_len.max(len);
                 entry.doubt = entry.doubt.saturating_sub(1);
-            } else if len <= entry.brief_len {
+            } else if nanos > BRIEF_NANOS && len <= entry.brief_len {
                 entry.doubt = entry.doubt.max((nanos / CAUTION_NANOS).try_into().unwrap_or(!0));
             } else {
                 return;
@@ -143,9 +143,11 @@ mod tests {
     #[test]
     fn a_loop_is_trusted_only_up_to_a_length_at_which_it_was_brief() {
         assert!(!RUN.is_likely_brief());
-        RUN.took(BRIEF_NANOS);
+        RUN.took(1, true);
+        assert!(!RUN.is_likely_brief());
+        RUN.took(BRIEF_NANOS, false);
         let (shorter, longer) = (Run { len: 499, ..RUN }, Run { len: 501, ..RUN });
-        longer.took(1_000_000);
+        longer.took(1_000_000, false);
         assert!(RUN.is_likely_brief() && shorter.is_likely_brief());
         assert!(!longer.is_likely_brief());
         assert!((1..=10_000).all(|other| !Run { site: RUN.site + other, ..RUN }.is_likely_brief()));
@@ -153,11 +155,11 @@ mod tests {
 
     #[test]
     fn a_surprise_is_paid_off_in_careful_runs() {
-        RUN.took(100);
-        RUN.took(1_000 * CAUTION_NANOS);
+        RUN.took(100, false);
+        RUN.took(1_000 * CAUTION_NANOS, false);
         for _ in 0..1_000 {
             assert!(!RUN.is_likely_brief());
-            RUN.took(100);
+            RUN.took(100, false);
         }
         assert!(RUN.is_likely_brief());
     }

@@ -26,6 +26,8 @@ pub(crate) struct Seat<'pool> {
     pub(super) in_background: Cell<bool>,
     /// How many tasks to take at the next theft.
     pub(super) haul: Cell<usize>,
+    /// How often the rest of a share was taken from this seat while it ran a bite of one item.
+    pub(crate) helped_items: Cell<usize>,
     /// Where the next search for work starts.
     pub(super) victim: Cell<usize>,
     /// The seat of another pool that this thread took earlier.
@@ -94,6 +96,7 @@ impl<'pool> Seat<'pool> {
             join_depth: Cell::new(0),
             in_background: Cell::new(false),
             haul: Cell::new(1),
+            helped_items: Cell::new(0),
             victim: Cell::new(index),
             outer: Cell::new(ptr::null()),
         }

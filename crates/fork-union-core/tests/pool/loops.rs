@@ -198,3 +198,25 @@ fn the_first_task_of_a_loop_that_has_been_brief_may_wait_for_all_others() {
         watchdog(|| (1..=scaled(2_000)).for_each(|round| run(round % 500 == 0)));
     }
 }
+
+#[test]
+fn a_lone_loop_that_has_been_brief_still_gets_its_threads() {
+    let pool = fu::spawn(3);
+    let run = |meeting: Option<&Barrier>| {
+        let met = AtomicUsize::new(0);
+        pool.for_n(3, |_| _ = met.fetch_add(meeting.map(Barrier::wait).iter().count(), SeqCst));
+        met.into_inner()
+    };
+    // The last rests fall before, around and after the time that a sentry stands down.
+    for last_rest in [1, 5, 64, 66, 68, 90] {
+        // A thread of its own has no record of the surprises before.
+        let rounds = || {
+            for rest in [1; 6].into_iter().chain([last_rest]) {
+                assert_eq!(run(None), 0);
+                thread::sleep(Duration::from_millis(rest));
+            }
+            assert_eq!(run(Some(&Barrier::new(3))), 3);
+        };
+        watchdog(|| thread::scope(|scope| scope.spawn(rounds).join().unwrap()));
+    }
+}

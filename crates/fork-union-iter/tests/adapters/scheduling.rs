@@ -125,3 +125,36 @@ fn lengths_near_the_maximum_do_not_overflow() {
         });
     });
 }
+
+#[test]
+fn a_first_item_that_waits_for_all_others_does_so_however_brief_the_loop() {
+    each_pool_from(2, |pool| {
+        pool.install(|| {
+            for _ in 0..scaled(500) {
+                let others = AtomicUsize::new(0);
+                (0..40).into_par_iter().for_each(|i| match i {
+                    0 => testkit::wait_until(|| others.load(Relaxed) == 39),
+                    _ => _ = others.fetch_add(1, Relaxed),
+                });
+            }
+        });
+    });
+}
+
+#[test]
+fn a_loop_that_has_been_brief_keeps_its_results_and_its_limits() {
+    let values = Vec::from_iter((0..70).map(|i| (i as f32).sin() * 10_f32.powi(i % 9)));
+    each_pool(|pool| {
+        pool.install(|| {
+            let sum = || values.par_iter().sum::<f32>().to_bits();
+            let first = sum();
+            for _ in 0..scaled(300) {
+                assert_eq!(sum(), first);
+                assert_eq!((0..70).into_par_iter().sum::<u32>(), 2_415);
+                let pieces = (0..70).into_par_iter().with_max_len(3).filter(|_| true);
+                let pieces = pieces.fold(|| 0, |n, _| n + 1).collect::<Vec<_>>();
+                assert!(pieces.iter().all(|&n| n <= 3) && pieces.iter().sum::<u32>() == 70);
+            }
+        });
+    });
+}

@@ -28,7 +28,7 @@ pub(crate) trait Sink<T>: Sync {
 
     /// See [`Consumer::cuts`].
     fn cuts(&self) -> Cuts {
-        Cuts::Costly
+        Cuts::Significant
     }
 
     fn start(&self, place: Self::Place) -> Self::State;

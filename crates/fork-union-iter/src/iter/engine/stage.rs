@@ -62,7 +62,7 @@ where
     const HAS_STATE: bool = D::HAS_STATE || C::HAS_STATE;
 
     fn cuts(&self) -> Cuts {
-        if D::HAS_STATE { Cuts::Costly } else { self.next.cuts() }
+        if D::HAS_STATE { Cuts::Significant } else { self.next.cuts() }
     }
 
     #[inline]

@@ -93,7 +93,11 @@ impl<P: Producer, C: Consumer<P::Item>> Divisible for Indexed<P, C> {
     }
 
     fn cuts(&self) -> Cuts {
-        if P::HAS_STATE { Cuts::Costly } else { self.1.cuts() }
+        match (P::HAS_STATE, C::HAS_STATE) {
+            (true, _) => Cuts::Significant,
+            (false, true) => self.1.cuts(),
+            (false, false) => Cuts::Invisible,
+        }
     }
 
     fn is_moot(&self) -> bool {
@@ -123,6 +127,11 @@ impl<P: UnindexedProducer, C: UnindexedConsumer<P::Item>> Divisible for Unindexe
     type Output = C::Result;
     type Seam = C::Reducer;
     const GRAIN: Grain = Grain::Unindexed;
+
+    /// They vary with timing anyway.
+    fn cuts(&self) -> Cuts {
+        Cuts::Invisible
+    }
 
     fn is_moot(&self) -> bool {
         self.1.full()

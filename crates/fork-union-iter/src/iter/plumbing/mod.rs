@@ -99,7 +99,7 @@ pub trait Consumer<Item>: Send + Sized {
     /// of integers.
     #[doc(hidden)]
     fn cuts(&self) -> Cuts {
-        Cuts::Costly
+        Cuts::Significant
     }
 
     /// Cuts into the receiver of the first `index` items, that of the rest, and their reducer.

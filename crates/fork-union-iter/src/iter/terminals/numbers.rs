@@ -18,7 +18,7 @@ pub(super) fn cuts_of_sum<T>() -> Cuts {
         "u8" | "u16" | "u32" | "u64" | "u128" | "usize" => Cuts::Invisible,
         "i8" | "i16" | "i32" | "i64" | "i128" | "isize" => Cuts::Invisible,
         _ if is_float::<T>() => Cuts::Cheap,
-        _ => Cuts::Costly,
+        _ => Cuts::Significant,
     }
 }
 

@@ -79,7 +79,7 @@ impl<T: Send, ID: Fn() -> T + Sync, F: Fn(T, T) -> T + Sync> Sink<T> for Reduce<
     const HAS_STATE: bool = true;
 
     fn cuts(&self) -> Cuts {
-        if is_float::<T>() { Cuts::Cheap } else { Cuts::Costly }
+        if is_float::<T>() { Cuts::Cheap } else { Cuts::Significant }
     }
 
     fn start(&self, (): ()) -> T {
