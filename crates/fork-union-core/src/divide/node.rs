@@ -45,7 +45,7 @@ impl Loop {
         if run.len <= 1 && grain != Grain::Unindexed {
             return whole.run(seat.index);
         }
-        let (outlook, began) = run.begin(seat, has_choice(self, seat.scheduler.threads()));
+        let (outlook, began) = run.begin(seat, grain, has_choice(self, seat.scheduler.threads()));
         let helped_items = seat.helped_items.get();
         conquer(whole, seat, run.len, Plan::new(seat, self, outlook));
         run.end(outlook, began, seat.helped_items.get() != helped_items);

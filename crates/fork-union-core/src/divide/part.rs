@@ -29,7 +29,7 @@ pub(super) trait AnyPart: Send {
 }
 
 impl<W: Divisible> Part<W> {
-    /// Tells this loop from all others.
+    /// The address of this loop's code. Loops that share it, through `dyn` say, share a track record.
     pub(super) fn site() -> usize {
         Self::run as fn(_, _) as usize
     }

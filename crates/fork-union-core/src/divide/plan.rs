@@ -118,13 +118,15 @@ impl Plan {
         let threads = seat.scheduler.threads();
         let most_pieces = if min > 1 { len / min } else { len };
         let is_brief = outlook.is_brief() && has_choice(terms, threads);
-        let is_coarse = is_brief && cuts == Cuts::Invisible;
+        let fixed_pieces_in_all =
+            seat.scheduler.settings.fixed_pieces.filter(|_| grain == Grain::Fixed);
+        let is_coarse = is_brief && cuts == Cuts::Invisible && fixed_pieces_in_all.is_none();
         let is_nested = (grain == Grain::Adaptive || (grain == Grain::Fixed && is_coarse))
             && seat.has_spare_work();
-        let (rule, amount) = match (grain, seat.scheduler.settings.fixed_pieces) {
+        let (rule, amount) = match (grain, fixed_pieces_in_all) {
             (Grain::Shares, _) => (Rule::PerShare, 1),
-            _ if is_coarse => (Rule::PerShare, if is_nested { 2 } else { 1 }),
             (Grain::Fixed, Some(pieces)) => (Rule::Total, pieces.min(most_pieces)),
+            _ if is_coarse => (Rule::PerShare, if is_nested { 2 } else { 1 }),
             _ if threads == 1 => (Rule::PerShare, 1),
             (Grain::Fixed, None) => (Rule::PerShare, fixed_pieces(len, threads, cuts)),
             // The limits leave no choice of size, so there is nothing to time.
@@ -203,7 +205,7 @@ impl Plan {
     fn stolen(self) -> Self {
         if self.follows_bite() {
             self.ruled(Rule::HalveThenBite, 1).with(THRIFT, Thrift::None as usize)
-        } else if self.has_grain(Grain::Unindexed) && !self.has(Thrift::Brief) {
+        } else if self.has_grain(Grain::Unindexed) {
             Self { amount: UNINDEXED_PIECES, ..self }
         } else {
             self
@@ -278,8 +280,8 @@ impl Plan {
     }
 }
 
-/// Whether a loop may be cut less finely for being brief. With a few items a thread, each is always
-/// a piece of its own, so that they can wait for each other.
+/// Whether a loop may be cut less finely for being brief. With a few items a thread it never is,
+/// since such items may well wait for each other.
 #[inline]
 pub(super) fn has_choice(&Loop { run, grain, cuts, .. }: &Loop, threads: usize) -> bool {
     threads > 1

@@ -2,10 +2,12 @@
 //!
 //! Finding out what a loop's items cost takes a few hundred nanoseconds, which is most of a short
 //! loop's time. But programs run the same loops over and over. So each thread keeps a track record
-//! of the loops that it begins, by the address of their code. It affects speed, and never results.
+//! of the loops that it begins, by the address of their code.
+//! It decides how finely a loop is cut only where the cuts cannot show in the result.
 
 use std::cell::Cell;
 
+use super::Grain;
 use crate::scheduler::Seat;
 use crate::sys::clock::{self, Moment};
 
@@ -68,9 +70,18 @@ impl Run {
     /// Looks the loop up, and tells the time if it is tracked. In a warm pool it is only if it
     /// `has_choice` in how it is cut.
     #[inline]
-    pub(super) fn begin(self, seat: &Seat<'_>, has_choice: bool) -> (Outlook, Moment) {
+    pub(super) fn begin(
+        self,
+        seat: &Seat<'_>,
+        grain: Grain,
+        has_choice: bool,
+    ) -> (Outlook, Moment) {
         let scheduler = seat.scheduler;
-        let outlook = if !clock::RUNS {
+        // Any offer of a piece wakes a thread, whatever the shares do.
+        let offers_only_shares = has_choice
+            || grain == Grain::Shares
+            || (grain != Grain::Unindexed && self.len <= scheduler.threads());
+        let outlook = if !clock::RUNS || !offers_only_shares {
             Outlook::Untracked
         } else if scheduler.is_cold(seat.index) {
             match self.cold().is_likely_brief() {

@@ -149,7 +149,9 @@ impl<T> Task<T> {
         }
         let soon = Instant::now() + STUCK_AFTER;
         wait(Some(deadline.map_or(soon, |deadline| deadline.min(soon))))
-            || Scheduler::overdue(&self.promise.frame, self.pool, || wait(deadline))
+            || Scheduler::overdue(&self.promise.frame, self.pool, deadline.is_none(), || {
+                wait(deadline)
+            })
     }
 
     fn wake_when_done(&self, waker: &Waker) {

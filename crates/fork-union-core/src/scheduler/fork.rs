@@ -8,11 +8,18 @@ use super::{Scheduler, Wait};
 use crate::state::desk::Door;
 use crate::state::frame::Lineage;
 use crate::state::job::{Claimed, Job, JobRef, Ran};
-use crate::state::offers::{MOST_OFFERS, Slot};
+use crate::state::offers::MOST_OFFERS;
+use crate::state::waitlist::Entry;
 use crate::sys::clock::Moment;
 use crate::sys::once::{Call, Once};
 use crate::sys::sync::write_then_read;
 use crate::sys::unwind::{self, Payload};
+
+/// A half of a `join` that ends within this time would have lost a few percent to its job.
+const FINE_JOIN_NANOS: u64 = 1_000;
+
+/// Deeper joins need no job, which spares the stack.
+const LONGEST_CHAIN: usize = 512;
 
 /// To whom the second half of a fork is offered.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,8 +39,8 @@ pub(crate) enum Offer {
 enum Posted<'a> {
     /// With the time of the offer, unless it is unlikely to be taken.
     Inbox(&'a Door, Option<Moment>),
-    Ring(&'a Slot),
-    Nowhere,
+    /// In the ring, or waiting for room there.
+    Ring,
 }
 
 /// How the halves of a fork ended.
@@ -121,11 +128,23 @@ impl<'pool> Seat<'pool> {
         self.desk.offers.has_untaken(MOST_OFFERS)
     }
 
-    /// Far down a recursion the halves are small and many, so fewer offers count as enough.
     #[inline(always)]
     fn is_saturated(&self) -> bool {
-        let is_deep = self.join_depth.get() >= MOST_OFFERS;
-        self.desk.offers.has_untaken(if is_deep { MOST_OFFERS / 2 } else { MOST_OFFERS })
+        self.desk.offers.has_untaken(self.enough_offers.get())
+    }
+
+    /// Until joins prove fine each gets a job, so that a long chain of them can still be shared.
+    /// Far down a fine recursion the halves are small and many, so fewer offers count as enough.
+    #[inline(always)]
+    fn set_join_depth(&self, depth: usize) {
+        self.join_depth.set(depth);
+        let is_fine = self.joins_are_fine.get() && depth > 0;
+        self.joins_are_fine.set(is_fine);
+        self.enough_offers.set(match depth {
+            ..LONGEST_CHAIN if !is_fine => 0,
+            ..MOST_OFFERS => MOST_OFFERS,
+            _ => MOST_OFFERS / 2,
+        });
     }
 
     #[inline(always)]
@@ -191,13 +210,18 @@ impl<'pool> Seat<'pool> {
     #[inline(always)]
     unsafe fn run_both(&self, first: &mut dyn Call<Self>, job: JobRef, offer: Offer) -> Panics {
         let depth = self.join_depth.get();
-        self.join_depth.set(depth + usize::from(offer == Offer::Join));
+        let (is_join, entry) = (offer == Offer::Join, Entry::new(job));
+        if is_join {
+            self.set_join_depth(depth + 1);
+        }
         // SAFETY: `settle` follows, since nothing in between unwinds.
-        let posted = unsafe { self.post(job, offer) };
+        let posted = unsafe { self.post(&entry, offer) };
         let in_first = unwind::catch(|| first.call(self)).err();
         // SAFETY: by the contract.
-        unsafe { self.settle(job, posted) };
-        self.join_depth.set(depth);
+        unsafe { self.settle(&entry, posted, is_join) };
+        if is_join {
+            self.set_join_depth(depth);
+        }
         // SAFETY: `settle` returns once the job has run.
         let in_second = unsafe { job.take_panic() };
         let in_job = in_second.is_some();
@@ -212,10 +236,11 @@ impl<'pool> Seat<'pool> {
     }
 
     /// # Safety
-    /// The job stays alive until [`settle`](Self::settle) has returned for it.
+    /// The entry and its job stay in place until [`settle`](Self::settle) has returned for them, and
+    /// later posts are settled first.
     #[inline(always)]
-    unsafe fn post(&self, job: JobRef, offer: Offer) -> Posted<'pool> {
-        let scheduler = self.scheduler;
+    unsafe fn post(&self, entry: &Entry, offer: Offer) -> Posted<'pool> {
+        let (scheduler, job) = (self.scheduler, entry.job);
         if let Offer::Share(seat) | Offer::HushedShare(seat) = offer {
             let door = &scheduler.desks[usize::from(seat)].door;
             // SAFETY: by the contract.
@@ -230,10 +255,30 @@ impl<'pool> Seat<'pool> {
             }
         }
         // SAFETY: by the contract.
-        let Some(slot) = (unsafe { self.desk.offers.push(job) }) else { return Posted::Nowhere };
+        if unsafe { self.waitlist.enter(entry, &self.desk.offers) } {
+            self.announce_ring();
+        }
+        Posted::Ring
+    }
+
+    #[inline]
+    fn announce_ring(&self) {
         write_then_read();
         self.announce();
-        Posted::Ring(slot)
+    }
+
+    /// Runs a job that never found room in the ring, after offering older ones in its place.
+    #[inline(never)]
+    fn run_unoffered(&self, run: &dyn Fn(), is_join: bool) {
+        // SAFETY: it is the ring that `post` passes.
+        if !self.joins_are_fine.get() && unsafe { self.waitlist.advance(&self.desk.offers) } {
+            self.announce_ring();
+        }
+        let began = is_join.then(Moment::now);
+        run();
+        if let Some(began) = began {
+            self.joins_are_fine.set(Moment::now().nanos_since(began) < FINE_JOIN_NANOS);
+        }
     }
 
     #[inline]
@@ -253,14 +298,14 @@ impl<'pool> Seat<'pool> {
     /// # Safety
     /// The job is alive, takes a `Seat`, and `posted` is what [`post`](Self::post) returned for it.
     #[inline(always)]
-    unsafe fn settle(&self, job: JobRef, posted: Posted<'_>) {
+    unsafe fn settle(&self, entry: &Entry, posted: Posted<'_>, is_join: bool) {
+        let job = entry.job;
         // SAFETY: by the contract.
         let is_done = || unsafe { job.is_done() };
         let help = || _ = Wait::in_pool(self.scheduler, job.frame()).until(&|_| is_done());
         // SAFETY: it is called only if nobody else has the job.
         let run = || unsafe { job.run(self) };
         match posted {
-            Posted::Nowhere => run(),
             Posted::Inbox(door, offered) => {
                 // Before any look at the thief's progress, which is a cache miss.
                 let own_half = offered.map(|offered| offered..Moment::now());
@@ -271,10 +316,12 @@ impl<'pool> Seat<'pool> {
                     await_share(door, own_half, is_done, help);
                 }
             }
-            Posted::Ring(slot) => {
-                self.desk.offers.pop();
-                if slot.take_back(job) { run() } else { help() }
-            }
+            // SAFETY: the first half has ended, and so have all later forks.
+            Posted::Ring => match unsafe { self.waitlist.leave(entry, &self.desk.offers) } {
+                Some(slot) if slot.take_back(job) => run(),
+                Some(_) => help(),
+                None => self.run_unoffered(&run, is_join),
+            },
         }
     }
 }

@@ -6,6 +6,7 @@ use std::{iter, ptr};
 use super::Scheduler;
 use crate::state::desk::Desk;
 use crate::state::job::{JobRef, Origin};
+use crate::state::waitlist::Waitlist;
 use crate::sys::process;
 use crate::sys::sync::per_thread;
 
@@ -22,6 +23,11 @@ pub(crate) struct Seat<'pool> {
     pub(super) origin: Cell<Origin>,
     /// How many calls of `join` that made an offer are on the stack.
     pub(super) join_depth: Cell<usize>,
+    /// Whether those have shown themselves too fine to be worth a job each.
+    pub(super) joins_are_fine: Cell<bool>,
+    /// With this many offers untaken, a `join` runs both halves itself. 0 stands for a jammed ring.
+    pub(super) enough_offers: Cell<usize>,
+    pub(super) waitlist: Waitlist,
     /// Whether a background task is running on this seat, however far up the stack.
     pub(super) in_background: Cell<bool>,
     /// How many tasks to take at the next theft.
@@ -94,6 +100,9 @@ impl<'pool> Seat<'pool> {
             errand: Cell::new(None),
             origin: Cell::new(if borrowed { Origin(index as u16) } else { Origin::NONE }),
             join_depth: Cell::new(0),
+            joins_are_fine: Cell::new(false),
+            enough_offers: Cell::new(0),
+            waitlist: Waitlist::default(),
             in_background: Cell::new(false),
             haul: Cell::new(1),
             helped_items: Cell::new(0),

@@ -4,7 +4,7 @@
 //! Broadcasts are the exception, since they need every thread. And a program may wait for work that
 //! the scheduler cannot connect to the wait, through a channel for instance, so a thread that has
 //! had nothing to do for long runs stuck work as a last resort, and the background tasks that its
-//! target is waiting for.
+//! target is waiting for or that end a deadlock between pools.
 
 use std::time::{Duration, Instant};
 
@@ -62,12 +62,21 @@ impl Idleness {
 
 impl Scheduler {
     /// Lets other waiters know, during `wait`, that this thread has long needed `task` of `pool`.
-    pub(crate) fn overdue<R>(task: &Frame, pool: usize, wait: impl FnOnce() -> R) -> R {
+    pub(crate) fn overdue<R>(
+        task: &Frame,
+        pool: usize,
+        is_endless: bool,
+        wait: impl FnOnce() -> R,
+    ) -> R {
         Seat::with_held(|held| {
             let homes: Vec<_> = held.iter().map(|seat| seat.scheduler).collect();
-            let is_stalled = |home: &Self| home.waiting.iter().count() == home.threads();
-            let stalls = |pool| homes.iter().any(|home| home.address() == pool && is_stalled(home));
-            overdue::listing(task, pool, &stalls, wait)
+            let every_seat = |pool, test: &dyn Fn(FrameId, bool) -> bool| {
+                homes.iter().filter(|home| home.address() == pool).any(|home| {
+                    let mut desks = home.desks.iter().enumerate();
+                    desks.all(|(seat, desk)| test(desk.bed.awaited(), home.waiting.contains(seat)))
+                })
+            };
+            overdue::listing(task, pool, is_endless, &every_seat, wait)
         })
     }
 }
@@ -137,6 +146,12 @@ impl<'a> Wait<'a> {
     fn rescue(&self, held: Held<'_>, is_done: Condition<'_>) {
         if held.any() {
             overdue::needed_for(self.target).into_iter().for_each(Scheduler::run_named);
+            let is_mine = |pool| held.iter().any(|seat| seat.scheduler.address() == pool);
+            if self.deadline.is_none()
+                && let Some(task) = overdue::way_out(self.target, &is_mine)
+            {
+                Scheduler::run_named(task);
+            }
         }
         // A call may wait for a background task that is beneath it. The risk is taken only if the
         // wait may lead out of the pool, from where the call may have come.

@@ -12,4 +12,5 @@ pub(crate) mod queue;
 pub(crate) mod sleepers;
 pub(crate) mod task;
 pub(crate) mod ticket;
+pub(crate) mod waitlist;
 pub(crate) mod wanted;

@@ -77,8 +77,8 @@ impl Slot {
     }
 }
 
-/// The most untaken offers that a seat has at once. Beyond it a fork runs both halves itself: other
-/// threads have plenty to take, and a deep recursion pays for few offers.
+/// The most untaken offers that a seat has at once. Other threads then have plenty to take, so
+/// further offers wait, or are not made at all.
 pub(crate) const MOST_OFFERS: usize = if cfg!(loom) { 2 } else { 6 };
 
 const SLOTS: usize = MOST_OFFERS.next_power_of_two();

@@ -151,6 +151,20 @@ fn a_waiting_owner_wakes_to_help_its_thief() {
 }
 
 #[test]
+fn an_offer_that_waited_for_room_runs_once() {
+    fn chain(pool: &ThreadPool, halves: &[Data]) {
+        if let [half, deeper @ ..] = halves {
+            pool.join(|| chain(pool, deeper), || half.bump());
+        }
+    }
+    model(2, || {
+        let (pool, halves) = (asleep(2), <[Data; 4]>::default());
+        chain(&pool, &halves);
+        assert!(halves.iter().all(|half| half.get() == 1));
+    });
+}
+
+#[test]
 fn a_waiting_owner_leaves_other_work_alone() {
     model(2, || {
         let (pool, stolen, holds_lock) = (asleep(2), Gate::default(), AtomicBool::new(false));

@@ -396,3 +396,29 @@ fn a_ring_of_full_pools_that_wait_for_each_others_tasks_finishes() {
         });
     }
 }
+
+#[test]
+fn pools_that_only_look_deadlocked_start_no_task_above_a_waiting_one() {
+    watchdog(|| {
+        let pools = Arc::new([1, 2, 1].map(fu::spawn));
+        let (lock, seated) = (Arc::new(Mutex::new(())), Arc::new(Barrier::new(3)));
+        let start = |pool: usize, body: fn(&[ThreadPool; 3], Arc<Mutex<()>>, &Barrier)| {
+            let (all, lock, seated) = (pools.clone(), lock.clone(), seated.clone());
+            pools[pool].submit(move || body(&all, lock, &seated))
+        };
+        let holds_the_lock = start(0, |pools, lock, seated| {
+            let _held = lock.lock().unwrap();
+            seated.wait();
+            pools[1].submit(|| ()).wait();
+        });
+        let needs_the_lock = start(1, |pools, lock, seated| {
+            seated.wait();
+            pools[0].submit(move || drop(lock.lock().unwrap())).wait();
+        });
+        let is_only_slow = start(1, |pools, _, seated| {
+            seated.wait();
+            pools[2].submit(|| thread::sleep(Duration::from_millis(300))).wait();
+        });
+        [holds_the_lock, needs_the_lock, is_only_slow].into_iter().for_each(Task::wait);
+    });
+}

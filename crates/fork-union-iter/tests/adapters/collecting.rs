@@ -161,3 +161,10 @@ fn a_sparse_filter_leaves_no_large_spare_capacity() {
     let kept: Vec<u32> = (0..4000).into_par_iter().filter(|x| x % 1000 == 0).collect();
     assert!(kept.len() == 4 && kept.capacity() <= 64);
 }
+
+#[test]
+fn a_small_result_of_unknown_length_keeps_little_spare_room() {
+    let items: Vec<u64> = [7].into_par_iter().flat_map_iter(|x| [x, x]).collect();
+    let text: String = ["a".repeat(70)].into_par_iter().collect();
+    assert!(items.capacity() <= 4 && text.capacity() <= 140, "{items:?}, {text}");
+}

@@ -104,3 +104,20 @@ fn comparisons_follow_dictionary_order() {
         }
     });
 }
+
+#[test]
+fn float_reductions_end_on_an_iterator_that_overstates_its_length() {
+    struct Boastful(std::ops::Range<u8>);
+    impl Iterator for Boastful {
+        type Item = f32;
+        fn next(&mut self) -> Option<f32> {
+            self.0.next().map(f32::from)
+        }
+        fn size_hint(&self) -> (usize, Option<usize>) {
+            (100, None)
+        }
+    }
+    let floats = || [20].into_par_iter().flat_map_iter(|end| Boastful(0..end));
+    let totals = testkit::watchdog(|| (floats().sum::<f32>(), floats().reduce(|| 0.0, f32::max)));
+    assert_eq!(totals, (190.0, 19.0));
+}

@@ -216,3 +216,28 @@ fn a_loop_of_many_panicking_pieces_keeps_the_stack_shallow() {
         assert_eq!(panics.into_inner(), len);
     });
 }
+
+#[test]
+fn a_long_chain_of_joins_keeps_offering_its_halves() {
+    const DEPTH: usize = 60;
+    /// Each of the deeper halves ends only once a thief has run one more of the upper ones.
+    fn chain(depth: usize, ran: &[AtomicUsize; DEPTH]) {
+        let await_half = |half: usize| testkit::wait_until(|| ran[half].load(SeqCst) == 1);
+        let half = || {
+            ran[depth].fetch_add(1, SeqCst);
+            if depth >= DEPTH / 2 {
+                // Long enough not to count as fine.
+                thread::sleep(Duration::from_micros(20));
+                await_half(DEPTH - 1 - depth);
+            }
+        };
+        if depth < DEPTH {
+            rayon::join(|| chain(depth + 1, ran), half);
+        }
+    }
+    each_pool_from(2, |pool| {
+        let ran = std::array::from_fn(|_| AtomicUsize::new(0));
+        pool.install(|| chain(0, &ran));
+        assert!(ran.iter().all(|count| count.load(SeqCst) == 1));
+    });
+}

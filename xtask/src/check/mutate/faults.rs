@@ -71,7 +71,7 @@ pub(super) const FAULTS: &[Fault] = faults! {
         "inbox.offer(job) } { «write_then_read()»" => NOTHING, a_share_wakes_its_thread;
         "«write_then_read()»; self.announce()" => NOTHING, a_waiting_owner_wakes_to_help_its_thief;
         "«self.announce()»; } return Posted::Inbox" => NOTHING, wake_ups_fan_out;
-        "«self.announce()»; Posted::Ring" => NOTHING, a_broadcast_reaches_a_waiting_seat;
+        "write_then_read(); «self.announce()»" => NOTHING, a_broadcast_reaches_a_waiting_seat;
     }
     "scheduler/wait.rs" {
         "«fence(SeqCst)»" => NOTHING, a_call_is_handed_over;

@@ -24,7 +24,7 @@ struct Run {
 #[derive(Default)]
 pub(crate) struct TaskList {
     runs: VecDeque<Run>,
-    /// Holds a whole storage from the start of each task, so that copying one needs no loop.
+    /// With any tasks, a storage's worth follows the live words, so that copying one needs no loop.
     words: Vec<Word>,
     /// The words that belong to tasks.
     live: Range<usize>,
@@ -64,7 +64,7 @@ impl TaskList {
 
     #[inline]
     pub(crate) fn push(&mut self, mut task: Task) {
-        self.room(0).copy_from_slice(task.body.get_mut());
+        self.room(task.methods.words)[..WORDS].copy_from_slice(task.body.get_mut());
         self.describe(Run { methods: task.methods, count: 1 });
     }
 
@@ -244,6 +244,16 @@ mod tests {
     }
 
     #[test]
+    fn an_empty_task_outlasts_a_larger_one_in_a_list_without_spare_room() {
+        let mut list = TaskList::default();
+        [0, 1].into_iter().for_each(|size| list.push(task(1, size).0));
+        for expected in [1, NAMELESS] {
+            list.take(Pick::Latest).expect("two were pushed").0.run(FrameId::NONE);
+            assert_eq!(LAST_RUN.get(), expected);
+        }
+    }
+
+    #[test]
     fn mixed_tasks_come_out_as_from_a_plain_queue() {
         let mut seed = 1_u64;
         let mut random = |bound: usize| {
@@ -281,7 +291,10 @@ mod tests {
                 (LAST_RUN.get(), position)
             });
             assert_eq!(ran, model.remove(position).map(|number| (number, position)));
-            list.trim();
+            if list.len() == 0 {
+                // Lanes also start without room.
+                *list = TaskList::default();
+            }
             assert_eq!(list.len(), model.len());
         }
     }

@@ -40,7 +40,7 @@ where
     String: Extend<I::Item>,
 {
     let chunks = text_chunks(parts);
-    // SAFETY: each chunk is a whole string, and the length grows only once all are in place.
+    // SAFETY: each chunk is a whole string, and the length grows only by whole chunks.
     append_all(unsafe { text.as_mut_vec() }, chunks);
 }
 

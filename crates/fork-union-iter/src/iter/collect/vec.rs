@@ -77,7 +77,7 @@ pub(super) fn append_all<T: Send>(vec: &mut Vec<T>, chunks: Chunks<T>) {
         return;
     }
     for mut chunk in chunks.into_vecs() {
-        if vec.capacity() == 0 && chunk.len() == len {
+        if vec.capacity() == 0 && chunk.len() == len && chunk.capacity() / 2 <= len {
             *vec = chunk;
             return;
         }

@@ -22,26 +22,32 @@ pub(super) fn cuts_of_sum<T>() -> Cuts {
     }
 }
 
-/// Folds `items` a group at a time, for as long as a whole group is known to be there.
+/// Folds `items` a group at a time, for as long as a whole group is known to be there. Returns the
+/// rest too, unless they have ended.
 ///
 /// The compiler may regroup integer operations itself, but must make each float operation wait for
 /// the last. Groups do not wait for each other.
 #[inline]
 pub(super) fn fold_groups<I: Iterator, S>(
     mut total: S,
-    items: &mut I,
+    mut items: I,
     absorb: impl Fn(S, Group<'_, I>) -> S,
-) -> S {
+) -> (S, Option<I>) {
     while items.size_hint().0 >= GROUP {
-        total = absorb(total, Group { items, left: GROUP });
+        let mut has_ended = false;
+        total = absorb(total, Group { items: &mut items, left: GROUP, has_ended: &mut has_ended });
+        if has_ended {
+            return (total, None);
+        }
     }
-    total
+    (total, Some(items))
 }
 
 /// Unlike `take`, it leaves a loop with a constant count, which unrolls.
 pub(super) struct Group<'a, I> {
     items: &'a mut I,
     left: usize,
+    has_ended: &'a mut bool,
 }
 
 impl<I: Iterator> Iterator for Group<'_, I> {
@@ -50,6 +56,8 @@ impl<I: Iterator> Iterator for Group<'_, I> {
     #[inline]
     fn next(&mut self) -> Option<I::Item> {
         self.left = self.left.checked_sub(1)?;
-        self.items.next()
+        let item = self.items.next();
+        *self.has_ended |= item.is_none();
+        item
     }
 }

@@ -90,10 +90,13 @@ impl<T: Send, ID: Fn() -> T + Sync, F: Fn(T, T) -> T + Sync> Sink<T> for Reduce<
     fn feed(&self, mut total: T, mut items: impl Iterator<Item = T>) -> T {
         // The constant spares most other types the code.
         if const { size_of::<T>() <= size_of::<f64>() } && is_float::<T>() {
-            total = fold_groups(total, &mut items, |total, group| match group.reduce(&self.op) {
-                Some(group) => (self.op)(total, group),
-                None => total,
+            let grouped = fold_groups(total, items, |total, group| {
+                group.reduce(&self.op).into_iter().fold(total, &self.op)
             });
+            match grouped {
+                (so_far, Some(rest)) => (total, items) = (so_far, rest),
+                (all, None) => return all,
+            }
         }
         items.fold(total, &self.op)
     }
@@ -222,7 +225,10 @@ impl<T, S: Send + Sum<T> + Sum<S>> Sink<T> for Total<S> {
     #[inline]
     fn feed(&self, mut total: S, mut items: impl Iterator<Item = T>) -> S {
         if is_float::<S>() {
-            total = fold_groups(total, &mut items, |total, group| add(total, group.sum()));
+            match fold_groups(total, items, |total, group| add(total, group.sum())) {
+                (sum, Some(rest)) => (total, items) = (sum, rest),
+                (sum, None) => return sum,
+            }
         }
         add(total, items.sum())
     }
