@@ -67,11 +67,13 @@ pub(crate) fn detach(site: &Site, rng: &mut Rng) {
     }
 }
 
+/// A thread that is in a pool enters the tasks' own first. It could not run them from outside, and
+/// that pool's threads may all be waiting for it.
 pub(crate) fn submit(site: &Site, rng: &mut Rng) {
     let pool = &site.core(rng).pool;
-    match rng.bool() {
-        true => pool.install(|| submit_to(pool, site, rng)),
-        false => submit_to(pool, site, rng),
+    match fork_union_iter::current_thread_index() {
+        Some(_) => pool.install(|| submit_to(pool, site, rng)),
+        None => submit_to(pool, site, rng),
     }
 }
 
