@@ -37,8 +37,9 @@ pub enum Cuts {
     Significant,
     /// They cost nothing but show in the result, as in a sum of floats. [`Grain::Fixed`] makes more.
     Cheap,
-    /// Nothing depends on them, as in a sum of integers. A loop that keeps ending within a few
-    /// microseconds is then cut only into its shares.
+    /// Nothing depends on them, as in a sum of integers. [`Grain::Fixed`] then acts as
+    /// [`Grain::Adaptive`], and a loop that keeps ending within a few microseconds is cut only into
+    /// its shares.
     Invisible,
 }
 

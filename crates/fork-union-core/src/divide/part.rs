@@ -3,8 +3,8 @@
 
 use std::mem;
 
+use super::Divisible;
 use super::node::Node;
-use super::{Divisible, Grain};
 
 /// Some of a loop's items, and later their result.
 pub(super) enum Part<W: Divisible> {
@@ -88,7 +88,7 @@ impl<W: Divisible> AnyPart for Part<W> {
                 let (mut left, mut right) = (Self::Waiting(left), OwnLine(Self::Waiting(right)));
                 node.run_sides(&mut left, &mut right.0);
                 let left = left.take_output();
-                if const { !bites::<W>() } || matches!(right.0, Self::Done(_)) {
+                if matches!(right.0, Self::Done(_)) {
                     break 'sides W::merge(seam, left, right.0.take_output());
                 }
                 // The rest of a share has come back untouched after a bite.
@@ -98,7 +98,7 @@ impl<W: Divisible> AnyPart for Part<W> {
             self.run(node.thread_index());
             self.take_output()
         };
-        self.put(Self::Done(if const { bites::<W>() } { absorb(bitten, last) } else { last }));
+        self.put(Self::Done(absorb(bitten, last)));
     }
 
     fn clear(&mut self) {
@@ -109,10 +109,6 @@ impl<W: Divisible> AnyPart for Part<W> {
 /// Keeps what a thief writes away from what the owner is using.
 #[repr(align(64))]
 struct OwnLine<T>(T);
-
-const fn bites<W: Divisible>() -> bool {
-    matches!(W::GRAIN, Grain::Adaptive)
-}
 
 #[cold]
 fn misplaced() -> ! {

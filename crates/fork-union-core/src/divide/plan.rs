@@ -7,11 +7,12 @@ use super::span;
 use super::{Cuts, Grain};
 use crate::scheduler::{Offer, Seat};
 
-/// Enough to even out a skewed loop, at about 10 ns a piece.
+/// Enough to even out a skewed loop, at about 20 ns a piece.
 const FEWEST_FIXED_PIECES: usize = 4;
 const MOST_FIXED_PIECES: usize = 16;
 /// A share gets more than the fewest pieces only if each keeps this many items.
 const ITEMS_PER_EXTRA_PIECE: usize = 4096;
+/// The same for the first doubling, where cuts are cheap.
 const ITEMS_PER_CHEAP_PIECE: usize = 200;
 
 const UNINDEXED_PIECES: usize = 4;
@@ -115,22 +116,29 @@ impl Plan {
     #[inline]
     pub(super) fn new(seat: &Seat<'_>, terms: &Loop, outlook: Outlook) -> Self {
         let &Loop { run: Run { len, .. }, grain, cuts, piece_limits: (min, max) } = terms;
-        let threads = seat.scheduler.threads();
+        let (threads, pieces_in_all) =
+            (seat.scheduler.threads(), seat.scheduler.settings.fixed_pieces);
         let most_pieces = if min > 1 { len / min } else { len };
         let is_brief = outlook.is_brief() && has_choice(terms, threads);
-        let fixed_pieces_in_all =
-            seat.scheduler.settings.fixed_pieces.filter(|_| grain == Grain::Fixed);
-        let is_coarse = is_brief && cuts == Cuts::Invisible && fixed_pieces_in_all.is_none();
-        let is_nested = (grain == Grain::Adaptive || (grain == Grain::Fixed && is_coarse))
-            && seat.has_spare_work();
-        let (rule, amount) = match (grain, fixed_pieces_in_all) {
-            (Grain::Shares, _) => (Rule::PerShare, 1),
+        let grain = match (grain, cuts, pieces_in_all) {
+            (Grain::Fixed, Cuts::Invisible, None) => Grain::Adaptive,
+            _ => grain,
+        };
+        let is_nested = grain == Grain::Adaptive && seat.has_spare_work();
+        let (rule, amount) = match (grain, pieces_in_all) {
             (Grain::Fixed, Some(pieces)) => (Rule::Total, pieces.min(most_pieces)),
-            _ if is_coarse => (Rule::PerShare, if is_nested { 2 } else { 1 }),
             _ if threads == 1 => (Rule::PerShare, 1),
+            (Grain::Shares, _) => (Rule::PerShare, 1),
             (Grain::Fixed, None) => (Rule::PerShare, fixed_pieces(len, threads, cuts)),
+            _ if is_brief => (Rule::PerShare, if is_nested { 2 } else { 1 }),
             // The limits leave no choice of size, so there is nothing to time.
             (Grain::Adaptive, _) if max <= min => (Rule::PerShare, 1),
+            // Nor is there if every item can be a piece.
+            (Grain::Adaptive, _)
+                if len <= FEWEST_FIXED_PIECES * if is_nested { 1 } else { threads } =>
+            {
+                (Rule::PerShare, FEWEST_FIXED_PIECES)
+            }
             (Grain::Adaptive, _) => (Rule::Bite, 1),
             (Grain::Unindexed, _) => (Rule::PerShare, UNINDEXED_PIECES),
         };
@@ -229,22 +237,14 @@ impl Plan {
             pace.start(len, self.has(Thrift::Nested));
             let (left, right) = (self.ruled(Rule::Whole, 0), self.ruled(Rule::AfterBite, at));
             Cut { at, left, right, offer: Some(Offer::Piece) }
-        } else if self.has_grain(Grain::Adaptive) {
-            self.halved(len)
+        } else if self.is(Rule::HalveThenBite) {
+            let half = self.ruled(Rule::Bite, self.amount);
+            Cut { at: span::front_half(len), left: half, right: half, offer: Some(Offer::Piece) }
         } else {
             let is_quiet = self.has(Thrift::Brief) && self.has_grain(Grain::Fixed) && len <= max;
             Cut { offer: (!is_quiet).then_some(Offer::Piece), ..self.between_pieces(len) }
         };
         (self.has_grain(Grain::Unindexed) || cut.at.min(len - cut.at) >= min).then_some(cut)
-    }
-
-    #[inline(always)]
-    fn halved(self, len: usize) -> Cut {
-        let half = match self.is(Rule::HalveThenBite) {
-            true => self.ruled(Rule::Bite, self.amount),
-            false => Self { amount: 1, ..self },
-        };
-        Cut { at: span::front_half(len), left: half, right: half, offer: Some(Offer::Piece) }
     }
 
     #[inline]
@@ -295,11 +295,14 @@ pub(super) fn has_choice(&Loop { run, grain, cuts, .. }: &Loop, threads: usize) 
 
 #[inline]
 fn fixed_pieces(len: usize, threads: usize, cuts: Cuts) -> usize {
-    let affordable = if cuts == Cuts::Significant {
-        len / ITEMS_PER_EXTRA_PIECE
+    let affords = |pieces: usize, items_each: usize| pieces * threads <= len / items_each;
+    let items_each =
+        if cuts == Cuts::Cheap { ITEMS_PER_CHEAP_PIECE } else { ITEMS_PER_EXTRA_PIECE };
+    if affords(MOST_FIXED_PIECES, ITEMS_PER_EXTRA_PIECE) {
+        MOST_FIXED_PIECES
+    } else if affords(MOST_FIXED_PIECES / 2, items_each) {
+        MOST_FIXED_PIECES / 2
     } else {
-        len / ITEMS_PER_CHEAP_PIECE
-    };
-    let mut choices = [MOST_FIXED_PIECES, MOST_FIXED_PIECES / 2].into_iter();
-    choices.find(|pieces| pieces * threads <= affordable).unwrap_or(FEWEST_FIXED_PIECES)
+        FEWEST_FIXED_PIECES
+    }
 }

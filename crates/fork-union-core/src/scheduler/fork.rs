@@ -271,10 +271,10 @@ impl<'pool> Seat<'pool> {
     #[inline(never)]
     fn run_unoffered(&self, run: &dyn Fn(), is_join: bool) {
         // SAFETY: it is the ring that `post` passes.
-        if !self.joins_are_fine.get() && unsafe { self.waitlist.advance(&self.desk.offers) } {
+        if unsafe { self.waitlist.advance(&self.desk.offers) } {
             self.announce_ring();
         }
-        let began = is_join.then(Moment::now);
+        let began = (is_join && !self.joins_are_fine.get()).then(Moment::now);
         run();
         if let Some(began) = began {
             self.joins_are_fine.set(Moment::now().nanos_since(began) < FINE_JOIN_NANOS);
