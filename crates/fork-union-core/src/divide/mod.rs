@@ -10,11 +10,13 @@ mod part;
 mod plan;
 mod record;
 pub(crate) mod span;
+mod terms;
 
 use crate::scheduler::Scheduler;
-use node::{Loop, Venue};
+use node::Venue;
 use part::Part;
 use record::Run;
+use terms::Terms;
 
 /// How a loop's shares are cut into pieces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -104,7 +106,8 @@ impl Scheduler {
 #[inline]
 fn divide<W: Divisible>(venue: Venue<'_>, len: usize, work: W) -> W::Output {
     let run = Run { site: Part::<W>::site(), len };
-    let terms = Loop { run, grain: W::GRAIN, cuts: work.cuts(), piece_limits: work.piece_limits() };
+    let terms =
+        Terms { run, grain: W::GRAIN, cuts: work.cuts(), piece_limits: work.piece_limits() };
     let mut whole = Part::Waiting(work);
     terms.run_in(venue, &mut whole);
     whole.take_output()

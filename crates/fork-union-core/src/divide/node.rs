@@ -2,21 +2,13 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use super::Grain;
 use super::pace::Pace;
 use super::part::AnyPart;
-use super::plan::{Cut, NO_LIMITS, Plan, has_choice};
-use super::record::Run;
-use super::{Cuts, Grain};
+use super::plan::{Cut, Plan};
+use super::terms::{NO_LIMITS, Terms};
 use crate::scheduler::{Offer, Scheduler, Seat, in_turn};
 use crate::sys::unwind;
-
-/// What there is to know about a loop before it begins.
-pub(super) struct Loop {
-    pub(super) run: Run,
-    pub(super) grain: Grain,
-    pub(super) cuts: Cuts,
-    pub(super) piece_limits: (usize, usize),
-}
 
 /// Which scheduler runs a loop.
 #[derive(Clone, Copy)]
@@ -25,7 +17,7 @@ pub(super) enum Venue<'a> {
     CurrentOr(fn() -> &'static Scheduler),
 }
 
-impl Loop {
+impl Terms {
     pub(super) fn run_in(&self, venue: Venue<'_>, whole: &mut dyn AnyPart) {
         Scheduler::with_current(|current| {
             let scheduler = match venue {
@@ -45,9 +37,10 @@ impl Loop {
         if run.len <= 1 && grain != Grain::Unindexed {
             return whole.run(seat.index);
         }
-        let (outlook, began) = run.begin(seat, grain, has_choice(self, seat.scheduler.threads()));
+        let stake = self.stake(seat.scheduler.threads());
+        let (outlook, began) = run.begin(seat, stake);
         let helped_items = seat.helped_items.get();
-        conquer(whole, seat, run.len, Plan::new(seat, self, outlook));
+        conquer(whole, seat, run.len, self.plan(seat, stake, outlook));
         run.end(outlook, began, seat.helped_items.get() != helped_items);
     }
 }
@@ -98,7 +91,10 @@ impl Node<'_> {
             *self.cut.as_ref().expect("a part is cut where its node says");
         let (seat, right_len) = (self.seat, self.len - at);
         let outcome = unwind::catch(|| match offer {
-            Some(offer) if right_plan.follows_bite() || !seat.is_full() => {
+            // A piece that would find the ring full is not worth a job. The rest after a bite is.
+            Some(offer)
+                if offer != Offer::Piece || right_plan.follows_bite() || !seat.is_full() =>
+            {
                 fork(seat, offer, (left, at, left_plan), (right, right_len, right_plan))
             }
             _ => {

@@ -1,27 +1,15 @@
-//! Deciding where to cut and whom to offer the right side.
+//! Following a plan: where to cut a part of a loop next, and whom to offer the right side.
 
-use super::node::Loop;
+use super::Grain;
 use super::pace::{MAX_GROWTH, Pace};
-use super::record::{Outlook, Run};
 use super::span;
-use super::{Cuts, Grain};
-use crate::scheduler::{Offer, Seat};
+use crate::scheduler::Offer;
 
-/// Enough to even out a skewed loop, at about 20 ns a piece.
-const FEWEST_FIXED_PIECES: usize = 4;
-const MOST_FIXED_PIECES: usize = 16;
-/// A share gets more than the fewest pieces only if each keeps this many items.
-const ITEMS_PER_EXTRA_PIECE: usize = 4096;
-/// The same for the first doubling, where cuts are cheap.
-const ITEMS_PER_CHEAP_PIECE: usize = 200;
-
-const UNINDEXED_PIECES: usize = 4;
-
-pub(super) const NO_LIMITS: (usize, usize) = (1, usize::MAX);
+pub(super) const UNINDEXED_PIECES: usize = 4;
 
 /// How a loop may save on offers.
 #[derive(Clone, Copy)]
-enum Thrift {
+pub(super) enum Thrift {
     None,
     /// Its thread has other work on offer, so bites grow without a ceiling.
     Nested,
@@ -31,7 +19,7 @@ enum Thrift {
 
 /// What a plan's `amount` means.
 #[derive(Clone, Copy, PartialEq)]
-enum Rule {
+pub(super) enum Rule {
     /// The number of pieces in each share.
     PerShare,
     /// The number of pieces in all.
@@ -81,6 +69,32 @@ pub(super) struct Cut {
     pub(super) offer: Option<Offer>,
 }
 
+/// The plan for a whole loop, before it is packed.
+pub(super) struct Outline {
+    pub(super) rule: Rule,
+    pub(super) amount: usize,
+    pub(super) shares: usize,
+    pub(super) caller: usize,
+    pub(super) thrift: Thrift,
+    pub(super) is_hushed: bool,
+    pub(super) grain: Grain,
+    pub(super) has_limits: bool,
+}
+
+impl From<Outline> for Plan {
+    #[inline(always)]
+    fn from(outline: Outline) -> Self {
+        Self { amount: outline.amount, fields: 0 }
+            .with(RULE, outline.rule as usize)
+            .with(SHARES, outline.shares)
+            .with(CALLER, outline.caller)
+            .with(THRIFT, outline.thrift as usize)
+            .with(IS_HUSHED, outline.is_hushed.into())
+            .with(GRAIN, outline.grain as usize)
+            .with(HAS_LIMITS, outline.has_limits.into())
+    }
+}
+
 impl Plan {
     #[inline(always)]
     fn get(self, Field(start, width): Field) -> usize {
@@ -111,57 +125,6 @@ impl Plan {
     #[inline(always)]
     fn has_grain(self, grain: Grain) -> bool {
         self.get(GRAIN) == grain as usize
-    }
-
-    #[inline]
-    pub(super) fn new(seat: &Seat<'_>, terms: &Loop, outlook: Outlook) -> Self {
-        let &Loop { run: Run { len, .. }, grain, cuts, piece_limits: (min, max) } = terms;
-        let (threads, pieces_in_all) =
-            (seat.scheduler.threads(), seat.scheduler.settings.fixed_pieces);
-        let most_pieces = if min > 1 { len / min } else { len };
-        let is_brief = outlook.is_brief() && has_choice(terms, threads);
-        let grain = match (grain, cuts, pieces_in_all) {
-            (Grain::Fixed, Cuts::Invisible, None) => Grain::Adaptive,
-            _ => grain,
-        };
-        let is_nested = grain == Grain::Adaptive && seat.has_spare_work();
-        let (rule, amount) = match (grain, pieces_in_all) {
-            (Grain::Fixed, Some(pieces)) => (Rule::Total, pieces.min(most_pieces)),
-            _ if threads == 1 => (Rule::PerShare, 1),
-            (Grain::Shares, _) => (Rule::PerShare, 1),
-            (Grain::Fixed, None) => (Rule::PerShare, fixed_pieces(len, threads, cuts)),
-            _ if is_brief => (Rule::PerShare, if is_nested { 2 } else { 1 }),
-            // The limits leave no choice of size, so there is nothing to time.
-            (Grain::Adaptive, _) if max <= min => (Rule::PerShare, 1),
-            // Nor is there if every item can be a piece.
-            (Grain::Adaptive, _)
-                if len <= FEWEST_FIXED_PIECES * if is_nested { 1 } else { threads } =>
-            {
-                (Rule::PerShare, FEWEST_FIXED_PIECES)
-            }
-            (Grain::Adaptive, _) => (Rule::Bite, 1),
-            (Grain::Unindexed, _) => (Rule::PerShare, UNINDEXED_PIECES),
-        };
-        let shares = match grain {
-            Grain::Unindexed => threads,
-            // Nobody is idle, and whoever becomes so halves what it steals.
-            _ if is_nested => 1,
-            _ => threads.min(if rule == Rule::Total { amount } else { most_pieces }),
-        };
-        let thrift = match (is_nested, is_brief) {
-            (true, _) => Thrift::Nested,
-            (false, true) => Thrift::Brief,
-            (false, false) => Thrift::None,
-        };
-        let has_limits = (min, max) != NO_LIMITS && matches!(grain, Grain::Fixed | Grain::Adaptive);
-        Self { amount, fields: 0 }
-            .with(SHARES, shares)
-            .with(CALLER, seat.index)
-            .with(RULE, rule as usize)
-            .with(THRIFT, thrift as usize)
-            .with(IS_HUSHED, (outlook == Outlook::Lone).into())
-            .with(GRAIN, grain as usize)
-            .with(HAS_LIMITS, has_limits.into())
     }
 
     /// Whether `len` items under this plan are plainly one piece. `cut` has the last word.
@@ -277,32 +240,5 @@ impl Plan {
         let (left, right) =
             (Self { amount: front, ..self }, Self { amount: pieces - front, ..self });
         Cut { at: span::halve(len, pieces), left, right, offer: None }
-    }
-}
-
-/// Whether a loop may be cut less finely for being brief. With a few items a thread it never is,
-/// since such items may well wait for each other.
-#[inline]
-pub(super) fn has_choice(&Loop { run, grain, cuts, .. }: &Loop, threads: usize) -> bool {
-    threads > 1
-        && match grain {
-            Grain::Shares => false,
-            Grain::Adaptive | Grain::Unindexed if cuts != Cuts::Invisible => false,
-            Grain::Fixed | Grain::Adaptive => run.len > FEWEST_FIXED_PIECES * threads,
-            Grain::Unindexed => true,
-        }
-}
-
-#[inline]
-fn fixed_pieces(len: usize, threads: usize, cuts: Cuts) -> usize {
-    let affords = |pieces: usize, items_each: usize| pieces * threads <= len / items_each;
-    let items_each =
-        if cuts == Cuts::Cheap { ITEMS_PER_CHEAP_PIECE } else { ITEMS_PER_EXTRA_PIECE };
-    if affords(MOST_FIXED_PIECES, ITEMS_PER_EXTRA_PIECE) {
-        MOST_FIXED_PIECES
-    } else if affords(MOST_FIXED_PIECES / 2, items_each) {
-        MOST_FIXED_PIECES / 2
-    } else {
-        FEWEST_FIXED_PIECES
     }
 }

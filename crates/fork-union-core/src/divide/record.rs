@@ -7,7 +7,6 @@
 
 use std::cell::Cell;
 
-use super::Grain;
 use crate::scheduler::Seat;
 use crate::sys::clock::{self, Moment};
 
@@ -36,6 +35,16 @@ struct Entry {
 const BLANK: Entry = Entry { site: 0, brief_len: 0, doubt: 0 };
 
 thread_local!(static TABLE: [Cell<Entry>; ENTRIES] = const { [const { Cell::new(BLANK) }; ENTRIES] });
+
+/// What a loop can save if it is known to be brief.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Stake {
+    Nothing,
+    /// It offers only shares anyway, and need wake nobody for them.
+    WakeUp,
+    /// That, and the offers of its pieces.
+    Offers,
+}
 
 /// What a loop's earlier runs say of this one. Runs that find the pool asleep are *cold*, and have
 /// a record of their own.
@@ -67,21 +76,11 @@ pub(super) struct Run {
 }
 
 impl Run {
-    /// Looks the loop up, and tells the time if it is tracked. In a warm pool it is only if it
-    /// `has_choice` in how it is cut.
+    /// Looks the loop up, and tells the time if it is tracked.
     #[inline]
-    pub(super) fn begin(
-        self,
-        seat: &Seat<'_>,
-        grain: Grain,
-        has_choice: bool,
-    ) -> (Outlook, Moment) {
+    pub(super) fn begin(self, seat: &Seat<'_>, stake: Stake) -> (Outlook, Moment) {
         let scheduler = seat.scheduler;
-        // Any offer of a piece wakes a thread, whatever the shares do.
-        let offers_only_shares = has_choice
-            || grain == Grain::Shares
-            || (grain != Grain::Unindexed && self.len <= scheduler.threads());
-        let outlook = if !clock::RUNS || !offers_only_shares {
+        let outlook = if !clock::RUNS || stake == Stake::Nothing {
             Outlook::Untracked
         } else if scheduler.is_cold(seat.index) {
             match self.cold().is_likely_brief() {
@@ -89,7 +88,7 @@ impl Run {
                 true => Outlook::ColdBrief,
                 false => Outlook::ColdUnknown,
             }
-        } else if !has_choice {
+        } else if stake == Stake::WakeUp {
             Outlook::Untracked
         } else if self.is_likely_brief() {
             Outlook::Brief

@@ -8,18 +8,11 @@ use super::{Scheduler, Wait};
 use crate::state::desk::Door;
 use crate::state::frame::Lineage;
 use crate::state::job::{Claimed, Job, JobRef, Ran};
-use crate::state::offers::MOST_OFFERS;
 use crate::state::waitlist::Entry;
 use crate::sys::clock::Moment;
 use crate::sys::once::{Call, Once};
 use crate::sys::sync::write_then_read;
 use crate::sys::unwind::{self, Payload};
-
-/// A half of a `join` that ends within this time would have lost a few percent to its job.
-const FINE_JOIN_NANOS: u64 = 1_000;
-
-/// Deeper joins need no job, which spares the stack.
-const LONGEST_CHAIN: usize = 512;
 
 /// To whom the second half of a fork is offered.
 #[derive(Clone, Copy, PartialEq)]
@@ -74,12 +67,6 @@ impl Scheduler {
         if self.is_saturated() { in_turn(a, b) } else { self.pair(Offer::Piece, a, b) }
     }
 
-    /// Whether this thread holds a seat here that has enough on offer.
-    #[inline(always)]
-    pub(crate) fn is_saturated(&self) -> bool {
-        self.with_seat(|seat| seat.is_some_and(Seat::is_saturated))
-    }
-
     /// Out of line, so that a recursion's frames stay small where it offers nothing.
     #[inline(never)]
     pub(crate) fn pair<A: Send, B: Send>(
@@ -92,12 +79,6 @@ impl Scheduler {
             Some(seat) => seat.fork(offer, |_| a(), |_| b()),
             None => self.install(|| self.pair(offer, a, b)),
         })
-    }
-
-    /// Whether this thread's latest offer is still untaken, so that splitting further feeds no one.
-    #[inline]
-    pub fn has_spare_work(&self) -> bool {
-        self.with_seat(|seat| seat.is_some_and(Seat::has_spare_work))
     }
 }
 
@@ -117,36 +98,6 @@ fn finish_then_resume(payload: Option<Payload>, rest: &mut dyn Call<()>) -> ! {
 }
 
 impl<'pool> Seat<'pool> {
-    #[inline]
-    pub(crate) fn has_spare_work(&self) -> bool {
-        self.desk.offers.has_untaken(1)
-    }
-
-    /// Whether a fork would find no room for its offer.
-    #[inline(always)]
-    pub(crate) fn is_full(&self) -> bool {
-        self.desk.offers.has_untaken(MOST_OFFERS)
-    }
-
-    #[inline(always)]
-    fn is_saturated(&self) -> bool {
-        self.desk.offers.has_untaken(self.enough_offers.get())
-    }
-
-    /// Until joins prove fine each gets a job, so that a long chain of them can still be shared.
-    /// Far down a fine recursion the halves are small and many, so fewer offers count as enough.
-    #[inline(always)]
-    fn set_join_depth(&self, depth: usize) {
-        self.join_depth.set(depth);
-        let is_fine = self.joins_are_fine.get() && depth > 0;
-        self.joins_are_fine.set(is_fine);
-        self.enough_offers.set(match depth {
-            ..LONGEST_CHAIN if !is_fine => 0,
-            ..MOST_OFFERS => MOST_OFFERS,
-            _ => MOST_OFFERS / 2,
-        });
-    }
-
     #[inline(always)]
     pub(crate) fn fork<A, B: Send>(
         &self,
@@ -274,11 +225,7 @@ impl<'pool> Seat<'pool> {
         if unsafe { self.waitlist.advance(&self.desk.offers) } {
             self.announce_ring();
         }
-        let began = (is_join && !self.joins_are_fine.get()).then(Moment::now);
-        run();
-        if let Some(began) = began {
-            self.joins_are_fine.set(Moment::now().nanos_since(began) < FINE_JOIN_NANOS);
-        }
+        if is_join { self.judge_join(run) } else { run() }
     }
 
     #[inline]

@@ -13,6 +13,7 @@ mod fork;
 mod scope;
 mod seat;
 mod sentry;
+mod throttle;
 mod wait;
 mod wake;
 mod worker;

@@ -25,7 +25,8 @@ pub(crate) struct Seat<'pool> {
     pub(super) join_depth: Cell<usize>,
     /// Whether those have shown themselves too fine to be worth a job each.
     pub(super) joins_are_fine: Cell<bool>,
-    /// With this many offers untaken, a `join` runs both halves itself. 0 stands for a jammed ring.
+    /// With this many offers untaken, a `join` runs both halves itself. 0 asks about the slot of the
+    /// next offer, and so all but means never.
     pub(super) enough_offers: Cell<usize>,
     pub(super) waitlist: Waitlist,
     /// Whether a background task is running on this seat, however far up the stack.
