@@ -3,8 +3,9 @@
 //! the owner. These rules change speed only.
 //!
 //! The owner of a share is the one who can tell whether moving it paid. It records a *regret* at the
-//! seat's door if it took the share back at once, or waited longer for it than its own half took. A
-//! thread that sees regrets stays aloof for a while, and the owner runs both halves from its cache.
+//! seat's door if it took the share back at once, or waited for it nearly as long as its own half took:
+//! offering it cost the rest. A thread that sees regrets stays aloof for a while, and the owner runs
+//! both halves from its cache.
 
 use std::ops::Range;
 
@@ -121,9 +122,9 @@ pub(super) fn await_share(
         }
         waited = Moment::now().nanos_since(began);
     }
-    if own_half
-        .is_some_and(|own| own.end.nanos_since(own.start) < waited && waited < LONG_JOB_NANOS)
-    {
+    if own_half.is_some_and(|own| {
+        own.end.nanos_since(own.start) < waited * 3 / 2 && waited < LONG_JOB_NANOS
+    }) {
         door.note_regret();
     }
 }

@@ -697,7 +697,7 @@ pub trait ParallelIterator: Sized + Send {
     where
         P: Fn(Self::Item) -> bool + Sync + Send,
     {
-        terminals::find_any(self, answering(true, predicate)).is_some()
+        terminals::find_any(self, answering::<_, true>(predicate)).is_some()
     }
 
     /// Whether every item passes `predicate`. Stops once one does not.
@@ -710,7 +710,7 @@ pub trait ParallelIterator: Sized + Send {
     where
         P: Fn(Self::Item) -> bool + Sync + Send,
     {
-        terminals::find_any(self, answering(false, predicate)).is_none()
+        terminals::find_any(self, answering::<_, false>(predicate)).is_none()
     }
 
     /// Unwraps items until any thread meets a `None`. Items after that `None` may already have been

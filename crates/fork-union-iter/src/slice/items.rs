@@ -1,6 +1,8 @@
 //! A slice's elements and its overlapping windows.
 
-use crate::iter::plumbing::Producer;
+use std::slice;
+
+use crate::iter::plumbing::{Folder, Producer};
 use crate::producers::{Sequence, clone_fields, indexed, into_parallel, producer};
 
 into_parallel! {
@@ -25,7 +27,54 @@ impl<'data, T> Iter<'data, T> {
 indexed! {
     impl['data, T: Sync] Iter<'data, T> => &'data T {
         len: |iter| iter.slice.len(),
-        producer: |iter| producer(iter.slice, Sequence::cut, <[T]>::iter),
+        producer: |iter| Elements(iter.slice),
+    }
+}
+
+/// A piece of [`Iter`], and an iterator that counts its elements down.
+///
+/// Searches, filters and float sums ask whether a group of items is left, and then take it. From a
+/// count the compiler can tell that none of them is the last, which it cannot from std's two pointers.
+struct Elements<'data, T>(&'data [T]);
+
+impl<'data, T: Sync> Producer for Elements<'data, T> {
+    type Item = &'data T;
+    type IntoIter = slice::Iter<'data, T>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.iter()
+    }
+
+    #[inline]
+    fn split_at(self, index: usize) -> (Self, Self) {
+        let (front, back) = self.0.split_at(index);
+        (Self(front), Self(back))
+    }
+
+    #[inline]
+    fn fold_with<F: Folder<&'data T>>(self, folder: F) -> F {
+        // Collections trust only std's iterators with their length.
+        if const { F::STORES } { folder.consume_iter(self.0) } else { folder.consume_iter(self) }
+    }
+}
+
+impl<'data, T> Iterator for Elements<'data, T> {
+    type Item = &'data T;
+
+    #[inline]
+    fn next(&mut self) -> Option<&'data T> {
+        self.0.split_off_first()
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.0.len(), Some(self.0.len()))
+    }
+
+    #[inline]
+    fn fold<B, F: FnMut(B, &'data T) -> B>(self, start: B, step: F) -> B {
+        self.0.iter().fold(start, step)
     }
 }
 

@@ -139,12 +139,11 @@ fn failure<R: Try>(outcome: R) -> Option<R> {
     outcome.branch().break_value().map(R::from_residual)
 }
 
-/// A probe that matches the items for which `predicate` returns `answer`.
-pub(crate) fn answering<T>(
-    answer: bool,
+/// A probe that matches the items for which `predicate` returns `ANSWER`.
+pub(crate) fn answering<T, const ANSWER: bool>(
     predicate: impl Fn(T) -> bool,
 ) -> impl Fn(T) -> Option<()> {
-    move |item| (predicate(item) == answer).then_some(())
+    move |item| (predicate(item) == ANSWER).then_some(())
 }
 
 pub(crate) fn differ<A: PartialEq<B>, B>((a, b): (A, B)) -> bool {
