@@ -32,8 +32,14 @@ type Bounds = ([f32; 3], [f32; 3]);
 
 const NO_BOUNDS: Bounds = ([f32::MAX; 3], [f32::MIN; 3]);
 
-fn enclose(a: Bounds, b: Bounds) -> Bounds {
-    ([0, 1, 2].map(|i| a.0[i].min(b.0[i])), [0, 1, 2].map(|i| a.1[i].max(b.1[i])))
+/// Without `array::map`: whether that lets this be inlined depends on how codegen units happen to
+/// be merged, and is worth 7×.
+fn enclose((mut low, mut high): Bounds, other: Bounds) -> Bounds {
+    for axis in 0..3 {
+        low[axis] = low[axis].min(other.0[axis]);
+        high[axis] = high[axis].max(other.1[axis]);
+    }
+    (low, high)
 }
 
 /// A square matrix with about `len` entries, and a vector to multiply.

@@ -33,8 +33,8 @@ indexed! {
 
 /// A piece of [`Iter`], and an iterator that counts its elements down.
 ///
-/// Searches, filters and float sums ask whether a group of items is left, and then take it. From a
-/// count the compiler can tell that none of them is the last, which it cannot from std's two pointers.
+/// A search asks whether a group of items is left, and then takes it. From a count the compiler can
+/// tell that none of them is missing, which it cannot from std's two pointers.
 struct Elements<'data, T>(&'data [T]);
 
 impl<'data, T: Sync> Producer for Elements<'data, T> {
@@ -54,8 +54,8 @@ impl<'data, T: Sync> Producer for Elements<'data, T> {
 
     #[inline]
     fn fold_with<F: Folder<&'data T>>(self, folder: F) -> F {
-        // Collections trust only std's iterators with their length.
-        if const { F::STORES } { folder.consume_iter(self.0) } else { folder.consume_iter(self) }
+        // Items that go in bulk fare better in std's iterator.
+        if const { F::CAN_STOP } { folder.consume_iter(self) } else { folder.consume_iter(self.0) }
     }
 }
 
@@ -70,11 +70,6 @@ impl<'data, T> Iterator for Elements<'data, T> {
     #[inline]
     fn size_hint(&self) -> (usize, Option<usize>) {
         (self.0.len(), Some(self.0.len()))
-    }
-
-    #[inline]
-    fn fold<B, F: FnMut(B, &'data T) -> B>(self, start: B, step: F) -> B {
-        self.0.iter().fold(start, step)
     }
 }
 

@@ -173,7 +173,7 @@ fn a_small_result_of_unknown_length_keeps_little_spare_room() {
 fn characters_of_every_width_reach_a_string_whole() {
     each_pool(|pool| {
         for offset in 0..4 {
-            let letters = "a".repeat(offset) + &"aé€🦀🦀".repeat(scaled(500));
+            let letters = "a".repeat(offset) + &"aé€🦀🦀".repeat(testkit::scaled(500));
             let chars = Vec::from_iter(letters.chars());
             assert_eq!(pool.install(|| chars.par_iter().collect::<String>()), letters);
             assert_eq!(pool.install(|| letters.par_chars().collect::<Box<str>>()), letters.into());
@@ -183,7 +183,7 @@ fn characters_of_every_width_reach_a_string_whole() {
 
 #[test]
 fn a_result_large_enough_for_huge_pages_is_whole_and_can_grow() {
-    let len = scaled(1 << 20);
+    let len = testkit::scaled(1 << 20);
     let mut squares: Vec<usize> = (0..len).into_par_iter().map(|i| i.wrapping_mul(i)).collect();
     squares.par_extend((len..2 * len).into_par_iter().flat_map_iter(|i| [i.wrapping_mul(i)]));
     assert!(squares.into_iter().eq((0..2 * len).map(|i| i.wrapping_mul(i))));
