@@ -32,8 +32,8 @@ type Bounds = ([f32; 3], [f32; 3]);
 
 const NO_BOUNDS: Bounds = ([f32::MAX; 3], [f32::MIN; 3]);
 
-/// Without `array::map`: whether that lets this be inlined depends on how codegen units happen to
-/// be merged, and is worth 7×.
+/// Whether either library's loop inlines this depends on how codegen units happen to be merged, and
+/// is worth 6× or more.
 fn enclose((mut low, mut high): Bounds, other: Bounds) -> Bounds {
     for axis in 0..3 {
         low[axis] = low[axis].min(other.0[axis]);
