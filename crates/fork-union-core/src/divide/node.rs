@@ -138,5 +138,5 @@ fn fork(seat: &Seat<'_>, offer: Offer, left: Side<'_>, (right, len, plan): Side<
         }
         comes_back
     };
-    seat.fork_inline(offer, run_left, run_right).1
+    seat.fork::<true, _, _>(offer, run_left, run_right).1
 }

@@ -163,11 +163,14 @@ impl Scheduler {
             let queues = [own].into_iter().chain(others);
             queues.filter(|queue| queue.has(Kinds::BACKGROUND)).find_map(|queue| {
                 let mut lanes = queue.lock();
-                let open = if scheduler.is_paused() { 0 } else { lanes.count() };
-                (0..open).find_map(|lane| {
-                    let is_background = lanes.label(lane).kind == Kind::Background;
-                    let (ticket, task) = is_background
-                        .then(|| seat.start(&mut lanes, lane, Pick::Named(name)))??;
+                if scheduler.is_paused() {
+                    return None;
+                }
+                (0..lanes.count()).find_map(|lane| {
+                    if lanes.label(lane).kind != Kind::Background {
+                        return None;
+                    }
+                    let (ticket, task) = seat.start(&mut lanes, lane, Pick::Named(name))?;
                     Some(Work::Task(ticket, task))
                 })
             })

@@ -76,7 +76,7 @@ impl Scheduler {
         b: impl FnOnce() -> B + Send,
     ) -> (A, B) {
         self.with_usable_seat(|seat| match seat {
-            Some(seat) => seat.fork(offer, |_| a(), |_| b()),
+            Some(seat) => seat.fork::<false, _, _>(offer, |_| a(), |_| b()),
             None => self.install(|| self.pair(offer, a, b)),
         })
     }
@@ -98,29 +98,9 @@ fn finish_then_resume(payload: Option<Payload>, rest: &mut dyn Call<()>) -> ! {
 }
 
 impl<'pool> Seat<'pool> {
+    /// `INLINE` makes it faster and far larger, which suits code that is compiled once.
     #[inline(always)]
-    pub(crate) fn fork<A, B: Send>(
-        &self,
-        offer: Offer,
-        a: impl FnOnce(&Seat<'_>) -> A,
-        b: impl FnOnce(&Seat<'_>) -> B + Send,
-    ) -> (A, B) {
-        self.fork_with::<false, _, _>(offer, a, b)
-    }
-
-    /// A faster and far larger [`fork`](Self::fork), for code that is compiled once.
-    #[inline(always)]
-    pub(crate) fn fork_inline<A, B: Send>(
-        &self,
-        offer: Offer,
-        a: impl FnOnce(&Seat<'_>) -> A,
-        b: impl FnOnce(&Seat<'_>) -> B + Send,
-    ) -> (A, B) {
-        self.fork_with::<true, _, _>(offer, a, b)
-    }
-
-    #[inline(always)]
-    fn fork_with<const INLINE: bool, A, B: Send>(
+    pub(crate) fn fork<const INLINE: bool, A, B: Send>(
         &self,
         offer: Offer,
         a: impl FnOnce(&Seat<'_>) -> A,

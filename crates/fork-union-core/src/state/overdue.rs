@@ -105,20 +105,21 @@ pub(crate) fn way_out(target: FrameId, is_mine: &dyn Fn(usize) -> bool) -> Optio
     let list = list();
     let endless = Vec::from_iter(list.iter().copied().filter(|entry| entry.is_endless));
     let mut stuck = Vec::from_iter(endless.iter().map(|entry| entry.pool));
+    stuck.sort_unstable();
+    stuck.dedup();
     loop {
         let stuck_tasks = |frame| {
             queued_for(frame, endless.clone()).into_iter().filter(|task| stuck.contains(&task.pool))
         };
+        stuck_tasks(target).next()?;
         let is_blocked =
             |frame, is_asleep| (is_asleep || frame == target) && stuck_tasks(frame).count() > 0;
         let is_stuck =
             |pool: usize| endless.iter().any(|entry| (entry.every_seat)(pool, &is_blocked));
         let Some(position) = stuck.iter().position(|&pool| !is_stuck(pool)) else {
-            stuck_tasks(target).next()?;
             let mut waited_for = endless.iter().flat_map(|entry| stuck_tasks(entry.task));
             return waited_for.find(|entry| is_mine(entry.pool)).map(|entry| entry.task);
         };
-        let moving = stuck[position];
-        stuck.retain(|&pool| pool != moving);
+        stuck.swap_remove(position);
     }
 }

@@ -69,21 +69,14 @@ pub(in crate::iter) fn extend_indexed<I: IndexedParallelIterator>(vec: &mut Vec<
 
 /// Moves the items of `chunks` to the end of `vec`.
 pub(super) fn append_all<T: Send>(vec: &mut Vec<T>, chunks: Chunks<T>) {
-    let len = chunks.len();
-    let end = vec.len() + len;
-    if len * size_of::<T>() > SERIAL_COPY_BYTES {
-        reserve(vec, len);
-        append_with(vec, len, |slots| move_into(slots, len, chunks.into_list()));
+    let (len, mut chunks) = (chunks.len(), chunks.into_list());
+    let is_snug = |chunk: &Vec<T>| chunk.len() == len && chunk.capacity() / 2 <= len;
+    if vec.capacity() == 0 && chunks.front().is_some_and(is_snug) {
+        *vec = chunks.pop_front().unwrap_or_default();
         return;
     }
-    for mut chunk in chunks.into_vecs() {
-        if vec.capacity() == 0 && chunk.len() == len && chunk.capacity() / 2 <= len {
-            *vec = chunk;
-            return;
-        }
-        vec.reserve(end - vec.len());
-        vec.append(&mut chunk);
-    }
+    reserve(vec, len);
+    append_with(vec, len, |slots| move_into(slots, len, chunks));
 }
 
 fn move_into<T: Send>(

@@ -22,8 +22,8 @@ pub(super) fn cuts_of_sum<T>() -> Cuts {
     }
 }
 
-/// Folds `items` a group at a time, for as long as a whole group is known to be there. Returns the
-/// rest too, unless they have ended.
+/// Folds `items` into a float with `absorb`, for as long as a whole group is known to be there. The
+/// rest, or all for any other type of total, go to `finish`.
 ///
 /// The compiler may regroup integer operations itself, but must make each float operation wait for
 /// the last. Groups do not wait for each other.
@@ -32,15 +32,16 @@ pub(super) fn fold_groups<I: Iterator, S>(
     mut total: S,
     mut items: I,
     absorb: impl Fn(S, Group<'_, I>) -> S,
-) -> (S, Option<I>) {
-    while items.size_hint().0 >= GROUP {
+    finish: impl FnOnce(S, I) -> S,
+) -> S {
+    while is_float::<S>() && items.size_hint().0 >= GROUP {
         let mut has_ended = false;
         total = absorb(total, Group { items: &mut items, left: GROUP, has_ended: &mut has_ended });
         if has_ended {
-            return (total, None);
+            return total;
         }
     }
-    (total, Some(items))
+    finish(total, items)
 }
 
 /// Unlike `take`, it leaves a loop with a constant count, which unrolls.

@@ -87,18 +87,17 @@ impl<T: Send, ID: Fn() -> T + Sync, F: Fn(T, T) -> T + Sync> Sink<T> for Reduce<
     }
 
     #[inline]
-    fn feed(&self, mut total: T, mut items: impl Iterator<Item = T>) -> T {
+    fn feed(&self, total: T, items: impl Iterator<Item = T>) -> T {
         // The constant spares most other types the code.
-        if const { size_of::<T>() <= size_of::<f64>() } && is_float::<T>() {
-            let grouped = fold_groups(total, items, |total, group| {
-                group.reduce(&self.op).into_iter().fold(total, &self.op)
-            });
-            match grouped {
-                (so_far, Some(rest)) => (total, items) = (so_far, rest),
-                (all, None) => return all,
-            }
+        if const { size_of::<T>() > size_of::<f64>() } {
+            return items.fold(total, &self.op);
         }
-        items.fold(total, &self.op)
+        fold_groups(
+            total,
+            items,
+            |total, group| group.reduce(&self.op).into_iter().fold(total, &self.op),
+            |total, rest| rest.fold(total, &self.op),
+        )
     }
 
     fn push(&self, total: T, item: T) -> T {
@@ -223,14 +222,13 @@ impl<T, S: Send + Sum<T> + Sum<S>> Sink<T> for Total<S> {
     }
 
     #[inline]
-    fn feed(&self, mut total: S, mut items: impl Iterator<Item = T>) -> S {
-        if is_float::<S>() {
-            match fold_groups(total, items, |total, group| add(total, group.sum())) {
-                (sum, Some(rest)) => (total, items) = (sum, rest),
-                (sum, None) => return sum,
-            }
-        }
-        add(total, items.sum())
+    fn feed(&self, total: S, items: impl Iterator<Item = T>) -> S {
+        fold_groups(
+            total,
+            items,
+            |total, group| add(total, group.sum()),
+            |total, rest| add(total, rest.sum()),
+        )
     }
 
     fn merge(&self, left: S, right: S) -> S {
