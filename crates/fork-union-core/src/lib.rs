@@ -36,6 +36,8 @@ mod pool;
 #[cfg(test)]
 mod verification;
 
+#[cfg(feature = "hwlocality")]
+pub use pool::Topology;
 pub use pool::{
     Builder, Error, MAX_THREADS, Prong, Task, Tasks, ThreadPool, Worker, for_n, for_n_dynamic,
     for_slices, spawn,

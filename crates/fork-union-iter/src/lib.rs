@@ -46,4 +46,6 @@ mod pages;
 mod producers;
 mod runtime;
 
+#[cfg(feature = "hwlocality")]
+pub use fork_union_core::Topology;
 pub use runtime::*;

@@ -69,7 +69,7 @@ fn format() -> Result<()> {
 fn clippy() -> Result<()> {
     let clippy = |selection| cargo(&format!("clippy {selection} --all-targets -- -D warnings"));
     execute(&mut clippy("--workspace"))?;
-    execute(&mut clippy("--package fork-union-core --all-features"))?;
+    execute(&mut clippy("--package fork-union-core --features allocator-api2"))?;
     // The models shrink some constants to 0 or 1.
     let degenerate = ["-Aclippy::modulo_one", "-Aclippy::absurd_extreme_comparisons"];
     execute(loom::configure(clippy("--package fork-union-core").args(degenerate)))

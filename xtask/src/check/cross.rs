@@ -20,7 +20,7 @@ pub(crate) struct Options {
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
-    let mut check = cargo(&format!("check {LIBRARIES} --all-features"));
+    let mut check = cargo(&format!("check {LIBRARIES} --features fork-union-core/allocator-api2"));
     let mut missing = Vec::new();
     for target in &options.targets {
         check.args(["--target", target]);

@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 use std::{fmt, io};
 
+use super::placement::{self, Cpus, Placement};
 use super::{Error, Shared, ThreadPool, Worker};
 use crate::scheduler::{Scheduler, Settings, Staffing};
 use crate::sys::memory::{Heap, Placed};
@@ -34,7 +35,7 @@ pub struct Builder {
     threads: Option<usize>,
     name: Option<Arc<dyn Fn(usize) -> String + Send + Sync>>,
     stack_size: Option<usize>,
-    pin: bool,
+    placement: Placement,
     place: Arc<Place>,
     settings: Settings,
 }
@@ -45,7 +46,7 @@ impl Default for Builder {
             threads: None,
             name: None,
             stack_size: None,
-            pin: false,
+            placement: Placement::default(),
             place: Arc::new(|seats, settings| Scheduler::place(seats, settings, &Heap)),
             settings: Settings { spin: DEFAULT_SPIN, ..Settings::default() },
         }
@@ -54,14 +55,14 @@ impl Default for Builder {
 
 impl Builder {
     /// How many threads run at once, from 1 to [`MAX_THREADS`]. The default is
-    /// [`default_threads`](Self::default_threads).
+    /// [`default_threads`](Self::default_threads), or one for each of the [`cpus`](Self::cpus).
     pub fn threads(self, threads: usize) -> Self {
         Self { threads: Some(threads), ..self }
     }
 
     /// The CPUs that the calling thread's affinity mask and CPU quota allow, or 1 if that is unknown.
     pub fn default_threads() -> usize {
-        std::thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS)
+        placement::available_cpus()
     }
 
     /// Calls the threads `name-0`, `name-1` and so on.
@@ -82,8 +83,34 @@ impl Builder {
 
     /// Pins thread *i* to the *i*-th CPU in the affinity mask of the thread that builds the pool,
     /// wrapping around, where the OS allows it. Callers are never pinned. Off by default.
-    pub fn pin(self, pin: bool) -> Self {
-        Self { pin, ..self }
+    pub fn pin(mut self, pin: bool) -> Self {
+        self.placement.pin = pin;
+        self
+    }
+
+    /// Pins thread *i* to the *i*-th of `cpus`, wrapping around, where the OS allows it and whatever
+    /// [`pin`](Self::pin) says. Callers are never pinned. The default thread count becomes the
+    /// list's length.
+    ///
+    /// The build fails if the list is empty, or has a CPU outside the building thread's affinity mask.
+    ///
+    /// ```no_run
+    /// let on = |cpus| fork_union_core::ThreadPool::builder().cpus(cpus).build();
+    /// let (near, far) = (on(0..16)?, on(16..32)?);
+    /// assert_eq!((near.threads(), far.threads()), (16, 16));
+    /// # Ok::<(), fork_union_core::Error>(())
+    /// ```
+    pub fn cpus(mut self, cpus: impl IntoIterator<Item = usize>) -> Self {
+        self.placement.cpus = Some(Cpus::List(cpus.into_iter().collect()));
+        self
+    }
+
+    /// Like [`cpus`](Self::cpus), with the list that [`Topology::cpus`](super::Topology::cpus) gives
+    /// for the pool's thread count. That count is by default the topology's, within the CPU quota.
+    #[cfg(feature = "hwlocality")]
+    pub fn topology(mut self, topology: &super::Topology) -> Self {
+        self.placement.cpus = Some(Cpus::Topology(topology.clone()));
+        self
     }
 
     /// How long a thread without work stays awake for more. 80 µs by default; zero sleeps at once.
@@ -189,7 +216,7 @@ impl Builder {
     }
 
     fn checked_threads(&self) -> Result<usize, Error> {
-        match self.threads.unwrap_or_else(Self::default_threads) {
+        match self.threads.unwrap_or_else(|| self.placement.default_threads()) {
             0 => Err(Error::ZeroThreads),
             requested if requested > MAX_THREADS => Err(Error::TooManyThreads { requested }),
             threads => Ok(threads),
@@ -205,7 +232,7 @@ impl Builder {
         if adopts && Scheduler::is_seated() {
             return Err(Error::AlreadyInPool);
         }
-        let cores = self.pin.then(core_affinity::get_core_ids).flatten().unwrap_or_default();
+        let cores = self.placement.assign(threads)?;
         let scheduler = (self.place)(threads, self.settings.clone()).ok_or(Error::OutOfMemory)?;
         // An early return drops the pool, which stops and joins the threads started so far.
         let mut pool = self.assemble(scheduler);
@@ -214,7 +241,7 @@ impl Builder {
                 Some(name) if name.contains('\0') => return Err(Error::NulInName { name }),
                 name => name,
             };
-            let core = index.checked_rem(cores.len()).map(|position| cores[position]);
+            let core = cores.get(index).copied();
             let (shared, stack_size) = (pool.shared.clone(), pool.recipe.stack_size);
             let thread = spawn(Worker { shared, index, name, stack_size, core });
             match thread.map_err(|source| Error::ThreadStart { index, source })? {
@@ -234,7 +261,7 @@ impl fmt::Debug for Builder {
         let mut fields = f.debug_struct("Builder");
         fields.field("threads", &self.threads).field("stack_size", &self.stack_size);
         fields
-            .field("pin", &self.pin)
+            .field("placement", &self.placement)
             .field("spin_time", &self.settings.spin)
             .finish_non_exhaustive()
     }

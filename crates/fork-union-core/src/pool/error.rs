@@ -29,6 +29,13 @@ pub enum Error {
     },
     /// The calling thread was to become seat 0, but already has a seat in a pool.
     AlreadyInPool,
+    /// The list of CPUs was empty.
+    NoCpus,
+    /// A CPU in the list is not in the affinity mask of the thread that builds the pool.
+    CpuOutsideMask {
+        /// The first such CPU.
+        cpu: usize,
+    },
 }
 
 impl fmt::Display for Error {
@@ -46,6 +53,13 @@ impl fmt::Display for Error {
                 write!(f, "could not start thread {index}: {source}")
             }
             Self::AlreadyInPool => write!(f, "the current thread already belongs to a pool"),
+            Self::NoCpus => write!(f, "a pool needs at least one CPU, but its list is empty"),
+            Self::CpuOutsideMask { cpu } => {
+                write!(
+                    f,
+                    "CPU {cpu} is not in the affinity mask of the thread that builds the pool"
+                )
+            }
         }
     }
 }

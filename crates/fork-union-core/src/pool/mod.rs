@@ -5,6 +5,9 @@ mod builder;
 mod error;
 mod handle;
 mod loops;
+mod placement;
+#[cfg(feature = "hwlocality")]
+mod topology;
 mod worker;
 
 use std::panic::{RefUnwindSafe, UnwindSafe};
@@ -15,6 +18,8 @@ pub use builder::{Builder, MAX_THREADS};
 pub use error::Error;
 pub use handle::{Task, Tasks};
 pub use loops::{Prong, for_n, for_n_dynamic, for_slices};
+#[cfg(feature = "hwlocality")]
+pub use topology::Topology;
 pub use worker::Worker;
 
 use crate::scheduler::{Offer, Scheduler, Scope, Staffing, in_turn};

@@ -26,6 +26,8 @@ pub struct ThreadPoolBuilder<S = DefaultSpawn> {
 struct Options {
     core: Builder,
     threads: usize,
+    /// Takes the place of the usual default thread count, once CPUs have been chosen.
+    chosen_cpus: Option<usize>,
     name: Option<Box<dyn FnMut(usize) -> String>>,
     caller_takes_part: Option<bool>,
     /// Whether the pool's threads differ from a caller in a way that work may depend on.
@@ -37,6 +39,7 @@ impl Default for ThreadPoolBuilder {
         let options = Options {
             core: global::base_builder(),
             threads: 0,
+            chosen_cpus: None,
             name: None,
             caller_takes_part: None,
             threads_are_special: false,
@@ -125,7 +128,7 @@ impl<S: ThreadSpawn> ThreadPoolBuilder<S> {
 impl Options {
     fn resolve(&mut self, callers_by_default: bool) -> Builder {
         let threads = match self.threads {
-            0 => global::default_threads(),
+            0 => self.chosen_cpus.map_or_else(global::default_threads, |n| n.clamp(1, MAX_THREADS)),
             threads => threads.min(MAX_THREADS),
         };
         let takes_part = self.caller_takes_part.unwrap_or(callers_by_default);
@@ -295,6 +298,22 @@ impl<S> ThreadPoolBuilder<S> {
     /// Pins each of the pool's threads to one CPU, as [`Builder::pin`] describes. Not in Rayon.
     pub fn pin_threads(self, pin: bool) -> Self {
         self.with(|core| core.pin(pin))
+    }
+
+    /// Pins the pool's threads to these CPUs, as [`Builder::cpus`] describes. The default thread
+    /// count becomes the list's length, whatever `RAYON_NUM_THREADS` says. Not in Rayon.
+    pub fn cpus(mut self, cpus: impl IntoIterator<Item = usize>) -> Self {
+        let cpus = Vec::from_iter(cpus);
+        self.options.chosen_cpus = Some(cpus.len());
+        self.with(|core| core.cpus(cpus))
+    }
+
+    /// Pins the pool's threads by `topology`, as [`Builder::topology`] describes. The default thread
+    /// count is at most its number of CPUs. Not in Rayon.
+    #[cfg(feature = "hwlocality")]
+    pub fn topology(mut self, topology: &crate::Topology) -> Self {
+        self.options.chosen_cpus = Some(topology.cpu_count().min(global::default_threads()));
+        self.with(|core| core.topology(topology))
     }
 
     /// How long an idle thread stays awake, as [`Builder::spin_time`] describes. Not in Rayon.
