@@ -5,5 +5,7 @@ mod common;
 mod global;
 mod isolation;
 mod order;
+#[cfg(all(any(target_os = "linux", windows), not(miri)))]
+mod placement;
 mod pools;
 mod tasks;

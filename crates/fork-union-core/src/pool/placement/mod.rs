@@ -1,5 +1,8 @@
 //! Which CPU each of a pool's threads runs on.
 
+#[cfg(windows)]
+mod windows;
+
 use std::num::NonZero;
 use std::sync::Arc;
 
@@ -62,10 +65,15 @@ fn checked(list: &[usize]) -> Result<Vec<usize>, Error> {
 
 /// The CPUs that the calling thread may run on, in ascending order.
 pub(super) fn affinity_mask() -> Option<Vec<usize>> {
-    Some(core_affinity::get_core_ids()?.iter().map(|core| core.id).collect())
+    let cores = core_affinity::get_core_ids()?;
+    // Windows reports an empty mask for a process that spans processor groups.
+    (!cores.is_empty()).then(|| cores.iter().map(|core| core.id).collect())
 }
 
 /// How many CPUs the calling thread's mask and quota allow, or 1 if that is unknown.
 pub(super) fn available_cpus() -> usize {
-    std::thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS)
+    let cpus = std::thread::available_parallelism().map_or(1, NonZero::get);
+    #[cfg(windows)]
+    let cpus = windows::cpu_limit().map_or(cpus, |limit| limit.min(cpus));
+    cpus.min(MAX_THREADS)
 }

@@ -1,5 +1,8 @@
 //! Choosing CPUs by the machine's sockets, caches and cores, as hwloc reports them.
 
+#[cfg(test)]
+mod tests;
+
 use std::cmp::Reverse;
 use std::sync::Arc;
 use std::{fmt, io, iter};
