@@ -47,16 +47,21 @@ jobs:
           - task: miri --seeds 4
             toolchain: nightly
             extras: -c miri -c rust-src
-          - task: cross
+          - task: platforms
             toolchain: stable
-            extras: >-
-              -t aarch64-unknown-linux-gnu -t aarch64-apple-darwin
-              -t x86_64-pc-windows-msvc -t wasm32-unknown-unknown
+            extras: -c rust-src -t aarch64-unknown-linux-gnu -t wasm32-unknown-unknown
+            packages: >-
+              qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+              gcc-i686-linux-gnu libc6-dev-i386-cross libc6-i386 lib32gcc-s1
+              gcc-mingw-w64-x86-64-win32 wine wine64
+              libhwloc-dev libudev-dev openmpi-bin libopenmpi-dev libclang-dev
     runs-on: ubuntu-latest
     timeout-minutes: 120
     steps:
       - uses: actions/checkout@v4
       - run: rustup toolchain install ${{ matrix.toolchain }} --profile minimal --no-self-update ${{ matrix.extras }}
+      - if: matrix.packages
+        run: sudo apt-get update && sudo apt-get install -y ${{ matrix.packages }}
       - run: cargo xtask ${{ matrix.task }}
 
   rust-version:

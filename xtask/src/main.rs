@@ -18,14 +18,14 @@ enum Task {
     Ci(check::ci::Options),
     /// Check that unsound programs do not compile
     CompileFail,
-    /// Type-check the libraries for other platforms
-    Cross(check::cross::Options),
     /// Explore the scheduler's interleavings with loom
     Loom(check::loom::Options),
     /// Run the tests of unsafe code under Miri, over many seeds
     Miri(check::miri::Options),
     /// Break each ordering and wake-up in turn, and require that a loom model fails
     Mutate(check::mutate::Options),
+    /// Run the tests on ARM, 32-bit x86, Windows and WebAssembly, and with hwloc and MPI
+    Platforms(check::platforms::Options),
     /// Run a seeded random mix of everything
     Soak(check::soak::Options),
     /// Run the libraries' tests and the soak under ThreadSanitizer
@@ -37,10 +37,10 @@ fn main() -> ExitCode {
         Task::Bench(options) => bench::run(&options),
         Task::Ci(options) => check::ci::run(&options),
         Task::CompileFail => check::ci::compile_fail(),
-        Task::Cross(options) => check::cross::run(&options),
         Task::Loom(options) => check::loom::run(&options),
         Task::Miri(options) => check::miri::run(&options),
         Task::Mutate(options) => check::mutate::run(&options),
+        Task::Platforms(options) => check::platforms::run(&options),
         Task::Soak(options) => check::soak::run(&options),
         Task::Tsan(options) => check::tsan::run(&options),
     };

@@ -74,11 +74,19 @@ pub fn run_isolated<F: FnOnce()>(variables: &[(&str, &str)], test: F) -> Option<
         return (chosen == case).then(|| watchdog(test)).and(None);
     }
     let name = path.split_once("::").unwrap().1.trim_end_matches("::{{closure}}");
-    let mut command =
-        Command::new(if cfg!(miri) { return None } else { env::current_exe().unwrap() });
+    let mut command = if cfg!(miri) { return None } else { this_program() };
     command.args(["--exact", name, "--nocapture"]).env("ISOLATED_TEST", case);
     command.env_remove("RAYON_NUM_THREADS").env_remove("FORK_UNION_CALLER");
     Some(command.envs(variables.iter().copied()).output().unwrap())
+}
+
+/// Starts this test program again, through `TESTKIT_EMULATOR` if it is for another processor.
+fn this_program() -> Command {
+    let program = env::current_exe().unwrap();
+    let Some(emulator) = env::var_os("TESTKIT_EMULATOR") else { return Command::new(program) };
+    let mut command = Command::new(emulator);
+    command.arg(program);
+    command
 }
 
 /// Runs `child` in a forked process, and asserts that it succeeds.

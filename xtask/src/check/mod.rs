@@ -9,10 +9,10 @@ use anyhow::{Context, Result, ensure};
 use crate::workspace;
 
 pub(crate) mod ci;
-pub(crate) mod cross;
 pub(crate) mod loom;
 pub(crate) mod miri;
 pub(crate) mod mutate;
+pub(crate) mod platforms;
 pub(crate) mod soak;
 pub(crate) mod tsan;
 

@@ -77,7 +77,7 @@ fn idle_threads_stop_running_altogether() {
 
 #[test]
 fn a_thread_that_the_os_refuses_is_an_error() {
-    let result = ThreadPool::builder().threads(2).stack_size(1 << 60).build();
+    let result = ThreadPool::builder().threads(2).stack_size(usize::MAX - (1 << 20)).build();
     assert!(matches!(result, Err(Error::ThreadStart { index: 0, .. })));
 }
 

@@ -53,7 +53,9 @@ fn ordered_searches_see_through_nesting_and_chains() {
 #[test]
 fn an_ordered_search_still_stops_after_thousands_of_bites() {
     each_pool(|pool| {
-        let (far, items) = (scaled(20_000), || ENDLESS.into_par_iter().with_max_len(1 << 40));
+        let (far, items) = (scaled(20_000), || {
+            ENDLESS.into_par_iter().with_max_len(usize::MAX >> (usize::BITS * 3 / 8))
+        });
         pool.install(|| {
             assert_eq!(items().find_first(|&i| i == far), Some(far));
             assert_eq!(items().filter(|&i| i == far).find_first(|_| true), Some(far));
