@@ -31,6 +31,7 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup toolchain install stable --profile minimal --no-self-update -c clippy -c rustfmt
       - run: rustup default stable
+      # The runners come with CMake and a C++ compiler and, except for Windows, which needs none, pkg-config.
       - run: bash .ci/run
 
   evidence:
@@ -71,4 +72,4 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup toolchain install 1.88 --profile minimal --no-self-update
       - run: sudo apt-get update && sudo apt-get install -y libhwloc-dev libudev-dev
-      - run: cargo +1.88 check --package fork-union-core --package fork-union-iter --all-features
+      - run: cargo +1.88 check --package fork-union-c --package fork-union-core --package fork-union-iter --all-features

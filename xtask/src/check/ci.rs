@@ -1,4 +1,4 @@
-//! `cargo xtask ci`: the checks that need nothing but stable Rust.
+//! `cargo xtask ci`: the checks that need nothing but stable Rust and, for `cpp`, CMake.
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
@@ -29,6 +29,7 @@ enum Step {
     Doc,
     Test,
     Examples,
+    Cpp,
     CompileFail,
     Loom,
     Soak,
@@ -53,6 +54,7 @@ impl Step {
             Self::Doc => doc(),
             Self::Test => test(),
             Self::Examples => examples(),
+            Self::Cpp => super::cpp::run(),
             Self::CompileFail => compile_fail(),
             Self::Loom => loom::run(&loom::Options::default()),
             Self::Soak => soak::run(&soak::Options { seconds: SOAK_SECONDS, seed: None }),

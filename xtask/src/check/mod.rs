@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 use crate::workspace;
 
 pub(crate) mod ci;
+mod cpp;
 pub(crate) mod loom;
 pub(crate) mod miri;
 pub(crate) mod mutate;
