@@ -1,10 +1,17 @@
-//! Compiles the OpenMP loops, when that peer is asked for.
+//! Compiles the OpenMP and oneTBB loops, when those peers are asked for.
 
 fn main() {
-    println!("cargo::rerun-if-changed=src/bin/openmp.c");
+    for source in ["range_body.h", "bin/openmp.c", "bin/onetbb.cpp"] {
+        println!("cargo::rerun-if-changed=src/{source}");
+    }
     #[cfg(feature = "openmp")]
     {
         cc::Build::new().file("src/bin/openmp.c").flag("-fopenmp").compile("openmp_loops");
         println!("cargo::rustc-link-lib=gomp");
+    }
+    #[cfg(feature = "onetbb")]
+    {
+        cc::Build::new().cpp(true).std("c++17").file("src/bin/onetbb.cpp").compile("onetbb_loops");
+        println!("cargo::rustc-link-lib=tbb");
     }
 }

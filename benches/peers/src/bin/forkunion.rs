@@ -1,11 +1,13 @@
 //! ForkUnion's C++ pool through its Rust binding, with the caller as thread 0.
 
 use anyhow::anyhow;
+use bench_peers::batch_len;
 use bench_workloads::abilities::{BlockSum, Body, Broadcasts, Loops, Pool, Sums};
 use bench_workloads::{Backend, Partials, by_index};
 
 struct ForkUnion {
     pool: forkunion::ThreadPool,
+    threads: usize,
     partials: Partials,
     _topology: forkunion::Topology,
 }
@@ -33,11 +35,16 @@ impl Loops for ForkUnion {
         });
     }
 
+    /// By batches, for the same reason.
     fn for_each_dynamic<T: Send>(&mut self, items: &mut [T], body: impl Body<T>) {
         let len = items.len();
-        // SAFETY: `for_n_dynamic` gives out each index below `len` exactly once.
+        let batch = batch_len(len, self.threads);
+        // SAFETY: `for_n_dynamic` gives out each batch once. They are disjoint and lie below `len`.
         let visit = unsafe { by_index(items, body) };
-        forkunion::for_n_dynamic(&mut self.pool, len, move |prong| visit(prong.task_index));
+        forkunion::for_n_dynamic(&mut self.pool, len.div_ceil(batch), move |prong| {
+            let first = prong.task_index * batch;
+            (first..len.min(first + batch)).for_each(&visit);
+        });
     }
 }
 
@@ -53,7 +60,8 @@ fn main() {
         let mut pool = forkunion::ThreadPool::try_spawn(&topology, request.threads)
             .map_err(|error| anyhow!("{error:?}"))?;
         pool.broadcast(|thread, _domain| cores.pin(thread));
-        Ok(ForkUnion { pool, partials: Partials::new(request.blocks), _topology: topology })
+        let partials = Partials::new(request.blocks);
+        Ok(ForkUnion { pool, threads: request.threads, partials, _topology: topology })
     });
     bench_harness::serve(&backend.sums().broadcasts().static_loops().dynamic_loops().entries())
 }

@@ -2,13 +2,10 @@
 
 use std::thread;
 
+use bench_peers::batch_len;
 use bench_workloads::Backend;
 use bench_workloads::abilities::{BlockSum, Body, Joins, Loops, Pool, Sums, Tasks};
 use micropool::iter::*;
-
-/// Its docs keep `split_per_item` for a few heavy items and advise batches otherwise. This many
-/// batches a thread balance uneven items without a claim for each trivial one.
-const DYNAMIC_BATCHES: usize = 32;
 
 struct Micropool(micropool::ThreadPool);
 
@@ -17,8 +14,8 @@ impl Micropool {
         self.0.num_threads() + 1
     }
 
-    fn for_each<T: Send>(&self, batches: usize, items: &mut [T], body: impl Body<T>) {
-        let split = self.0.split_per(items.len().div_ceil(batches));
+    fn for_each<T: Send>(&self, batch: usize, items: &mut [T], body: impl Body<T>) {
+        let split = self.0.split_per(batch);
         let items = items.par_iter_mut().enumerate();
         items.with_thread_pool(split).for_each(move |(index, item)| body(index, item));
     }
@@ -34,11 +31,12 @@ impl Sums for Micropool {
 
 impl Loops for Micropool {
     fn for_each_static<T: Send>(&mut self, items: &mut [T], body: impl Body<T>) {
-        self.for_each(self.threads(), items, body);
+        self.for_each(items.len().div_ceil(self.threads()), items, body);
     }
 
+    /// Its docs keep `split_per_item` for a few heavy items, and advise batches otherwise.
     fn for_each_dynamic<T: Send>(&mut self, items: &mut [T], body: impl Body<T>) {
-        self.for_each(self.threads() * DYNAMIC_BATCHES, items, body);
+        self.for_each(batch_len(items.len(), self.threads()), items, body);
     }
 }
 

@@ -1,18 +1,16 @@
 //! GCC's OpenMP with its default wait policy: `schedule(static)` for items of equal cost, and
-//! `schedule(dynamic)` for the others.
+//! `schedule(dynamic, batch)` for the others.
 
-use std::ffi::{c_int, c_void};
+use std::ffi::c_int;
 
+use bench_peers::{RangeBody, batch_len};
 use bench_workloads::abilities::{BlockSum, Body, Broadcasts, Loops, Pool, Sums};
 use bench_workloads::{Backend, Partials, by_index};
 
-type RangeFn = unsafe extern "C" fn(*const c_void, usize, usize);
-type Schedule = unsafe extern "C" fn(c_int, usize, RangeFn, *const c_void);
-
 unsafe extern "C" {
-    fn openmp_static(threads: c_int, len: usize, run: RangeFn, context: *const c_void);
-    fn openmp_dynamic(threads: c_int, len: usize, run: RangeFn, context: *const c_void);
-    fn openmp_threads(threads: c_int, len: usize, run: RangeFn, context: *const c_void);
+    fn openmp_static(threads: c_int, len: usize, body: RangeBody);
+    fn openmp_dynamic(threads: c_int, len: usize, batch: usize, body: RangeBody);
+    fn openmp_threads(threads: c_int, body: RangeBody);
 }
 
 struct OpenMp {
@@ -21,22 +19,9 @@ struct OpenMp {
 }
 
 impl OpenMp {
-    fn run<F: Fn(usize) + Sync>(&self, schedule: Schedule, len: usize, body: F) {
-        extern "C" fn run_range<F: Fn(usize)>(body: &F, begin: usize, end: usize) {
-            (begin..end).for_each(body);
-        }
-        let typed: extern "C" fn(&F, usize, usize) = run_range::<F>;
-        // SAFETY: a reference and a pointer to a sized type have the same ABI.
-        let erased =
-            unsafe { std::mem::transmute::<extern "C" fn(&F, usize, usize), RangeFn>(typed) };
-        // SAFETY: each schedule passes `body`, which is `Sync`, to `erased` only until it returns.
-        unsafe { schedule(self.threads, len, erased, (&raw const body).cast()) }
-    }
-
-    fn for_each<T: Send>(&self, schedule: Schedule, items: &mut [T], body: impl Body<T>) {
-        let len = items.len();
-        // SAFETY: every schedule gives out each index below `len` at most once.
-        self.run(schedule, len, unsafe { by_index(items, body) });
+    fn run_static(&self, len: usize, body: impl Fn(usize) + Sync) {
+        // SAFETY: the region calls `body` only until it ends.
+        unsafe { openmp_static(self.threads, len, RangeBody::new(&body)) }
     }
 }
 
@@ -44,24 +29,32 @@ impl Pool for OpenMp {}
 
 impl Sums for OpenMp {
     fn sum(&mut self, blocks: usize, block_sum: &impl BlockSum) -> f32 {
-        self.run(openmp_static, blocks, |block| self.partials.set(block, block_sum(block)));
+        self.run_static(blocks, |block| self.partials.set(block, block_sum(block)));
         self.partials.total()
     }
 }
 
 impl Loops for OpenMp {
     fn for_each_static<T: Send>(&mut self, items: &mut [T], body: impl Body<T>) {
-        self.for_each(openmp_static, items, body);
+        let len = items.len();
+        // SAFETY: the shares are disjoint and lie below `len`.
+        self.run_static(len, unsafe { by_index(items, body) });
     }
 
     fn for_each_dynamic<T: Send>(&mut self, items: &mut [T], body: impl Body<T>) {
-        self.for_each(openmp_dynamic, items, body);
+        let len = items.len();
+        let batch = batch_len(len, self.threads as usize);
+        // SAFETY: the batches are disjoint and lie below `len`.
+        let visit = unsafe { by_index(items, body) };
+        // SAFETY: the region calls `visit` only until it ends.
+        unsafe { openmp_dynamic(self.threads, len, batch, RangeBody::new(&visit)) }
     }
 }
 
 impl Broadcasts for OpenMp {
     fn broadcast(&mut self, body: impl Fn(usize) + Sync) {
-        self.run(openmp_threads, self.threads as usize, body);
+        // SAFETY: the region calls `body` only until it ends.
+        unsafe { openmp_threads(self.threads, RangeBody::new(&body)) }
     }
 }
 

@@ -3,11 +3,9 @@
 use std::sync::Mutex;
 use std::thread;
 
+use bench_peers::batch_len;
 use bench_workloads::abilities::{BlockSum, Body, Broadcasts, Loops, Pool, Sums};
 use bench_workloads::{Backend, Partials};
-
-/// Enough batches a thread to balance uneven items without a lock for each trivial one.
-const DYNAMIC_BATCHES: usize = 32;
 
 struct Fresh {
     threads: usize,
@@ -25,8 +23,7 @@ impl Fresh {
         });
     }
 
-    fn for_each<T: Send>(&self, batches: usize, items: &mut [T], body: impl Body<T>) {
-        let len = items.len().div_ceil(batches);
+    fn for_each<T: Send>(&self, len: usize, items: &mut [T], body: impl Body<T>) {
         let batches = Mutex::new(items.chunks_mut(len).enumerate());
         let next = || batches.lock().expect("no batch is run under the lock").next();
         self.fork(|_| {
@@ -52,11 +49,11 @@ impl Sums for Fresh {
 
 impl Loops for Fresh {
     fn for_each_static<T: Send>(&mut self, items: &mut [T], body: impl Body<T>) {
-        self.for_each(self.threads, items, body);
+        self.for_each(items.len().div_ceil(self.threads), items, body);
     }
 
     fn for_each_dynamic<T: Send>(&mut self, items: &mut [T], body: impl Body<T>) {
-        self.for_each(self.threads * DYNAMIC_BATCHES, items, body);
+        self.for_each(batch_len(items.len(), self.threads), items, body);
     }
 }
 
