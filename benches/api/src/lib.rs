@@ -1,7 +1,7 @@
 //! Ordinary Rayon code across the whole API, with a serial twin of each case.
 //!
 //! Nothing here knows of the facade. In the workspace this builds against Rayon, and in
-//! `benches/patched` the same text builds against the facade.
+//! `benches/patched/api` the same text builds against the facade.
 #![forbid(unsafe_code)]
 
 use bench_harness::{Cores, Entry, Steps, Trial, heap};
@@ -17,6 +17,8 @@ pub use cases::cases;
 #[global_allocator]
 static ALLOCATOR: heap::Counting = heap::Counting;
 
+type Setting = fn(ThreadPoolBuilder) -> ThreadPoolBuilder;
+
 /// The little that differs between the two builds.
 #[derive(Clone, Copy, Debug)]
 pub struct Library {
@@ -24,8 +26,9 @@ pub struct Library {
     pub outside: &'static str,
     /// Its name when called from within `install`.
     pub inside: &'static str,
-    /// Whether a caller of the global pool runs items, and so counts as thread 0.
-    pub caller_takes_part: bool,
+    /// For a library whose callers run items, and so count as thread 0: the backend's name when
+    /// they only wait, and the setting that makes them.
+    pub waiting: Option<(&'static str, Setting)>,
     /// Makes a pool put its threads on the cores.
     pub pin: fn(ThreadPoolBuilder, Cores) -> ThreadPoolBuilder,
 }
@@ -35,15 +38,17 @@ enum Caller {
     Serial,
     Outside,
     Inside,
+    Waiting(Setting),
 }
 
 /// Each of `cases` as a serial loop, from outside the library's pool and from inside it.
 pub fn entries(library: Library, cases: Vec<Case>) -> Vec<Entry> {
-    let backends = [
+    let mut backends = vec![
         ("serial", Caller::Serial),
         (library.outside, Caller::Outside),
         (library.inside, Caller::Inside),
     ];
+    backends.extend(library.waiting.map(|(name, setting)| (name, Caller::Waiting(setting))));
     let entry = |case: Case, (backend, caller)| Entry {
         spec: case.spec(),
         backend,
@@ -55,9 +60,10 @@ pub fn entries(library: Library, cases: Vec<Case>) -> Vec<Entry> {
             match caller {
                 Caller::Serial => cores.pin(0),
                 Caller::Inside => pool = Some(builder.build()?),
+                Caller::Waiting(setting) => setting(builder).build_global()?,
                 Caller::Outside => {
                     builder.build_global()?;
-                    if library.caller_takes_part {
+                    if library.waiting.is_some() {
                         cores.pin(0);
                     }
                 }
@@ -65,7 +71,10 @@ pub fn entries(library: Library, cases: Vec<Case>) -> Vec<Entry> {
             Ok(Box::new(Hosted { pool, steps }))
         }),
     };
-    cases.iter().flat_map(|case| backends.map(|backend| entry(case.clone(), backend))).collect()
+    cases
+        .iter()
+        .flat_map(|case| backends.iter().map(|&backend| entry(case.clone(), backend)))
+        .collect()
 }
 
 struct Hosted {

@@ -6,7 +6,7 @@ fn main() {
     let library = Library {
         outside: "rayon",
         inside: "rayon-inside",
-        caller_takes_part: false,
+        waiting: None,
         pin: |builder, cores| builder.start_handler(move |index| cores.pin(index)),
     };
     bench_harness::serve(&bench_api::entries(library, bench_api::cases()))

@@ -28,23 +28,22 @@ type Values = BTreeMap<Metric, f64>;
 pub fn measure(entry: &Entry, request: &Request) -> Result<Sample> {
     let cores = Cores::new(request.pin);
     // Neighbours come first: a process inherits the pin of the thread that starts it.
-    let crowded = entry.spec.pace == Pace::Crowded;
-    let _neighbours = crowded.then(|| Neighbours::start(request.pin)).transpose()?;
+    let _neighbours = Neighbours::start(entry.spec.pace.neighbours(), request.pin)?;
     let mut trial = (entry.prepare)(request, &cores).context("the backend did not start")?;
 
     let pace = entry.spec.pace;
     let budget = Budget { time: Duration::from_millis(request.millis), steps: request.iterations };
     let mut values = Values::new();
-    let mut verdict = Ok(());
+    let mut verdict = Ok(None);
     trial.enter(&mut |steps| {
         values = match request.probe {
             Probe::Time => time(steps, pace, budget),
             Probe::Heap => count_heap(steps, budget),
         };
-        verdict = steps.check();
+        verdict = steps.check().map(|()| steps.digest());
     });
-    verdict.context("wrong answer")?;
-    Ok(Sample { values, unpinned: cores.missed() })
+    let digest = verdict.context("wrong answer")?;
+    Ok(Sample { values, unpinned: cores.missed(), digest })
 }
 
 /// The value below which `fraction` of `values` lie, interpolated. `values` must not be empty.
@@ -78,11 +77,11 @@ impl Budget {
         readings
     }
 
-    /// Warms the backend up, then returns the length of a batch and the time per step of each.
-    fn batches(self, steps: &mut dyn Steps) -> (u64, Vec<f64>) {
+    /// Warms the backend up, and returns the length of a batch.
+    fn warm_up(self, steps: &mut dyn Steps) -> u64 {
         if let Some(count) = self.steps {
             steps.time(1);
-            return (count, vec![nanos(steps.time(count)) / count as f64]);
+            return count;
         }
         // The warm-up goes by the wall clock, so that one slow first step cannot end it.
         let (start, mut length) = (Instant::now(), 1);
@@ -92,9 +91,15 @@ impl Budget {
             if batch_start.elapsed() < self.time / BATCHES / 2 {
                 length *= 2;
             } else if start.elapsed() >= self.time / 3 {
-                return (length, self.readings(|| nanos(steps.time(length)) / length as f64));
+                return length;
             }
         }
+    }
+
+    /// The time per step of each batch. An exact number of steps makes one batch.
+    fn batches(self, steps: &mut dyn Steps, length: u64) -> Vec<f64> {
+        let budget = Self { steps: self.steps.map(|_| 1), ..self };
+        budget.readings(|| nanos(steps.time(length)) / length as f64)
     }
 }
 
@@ -102,7 +107,8 @@ fn time(steps: &mut dyn Steps, pace: Pace, budget: Budget) -> Values {
     let long_budget = Budget { time: budget.time * SLOW_PACE_FACTOR, ..budget };
     match pace {
         Pace::Warm | Pace::Latency => {
-            let (length, mut batches) = budget.batches(steps);
+            let length = budget.warm_up(steps);
+            let mut batches = budget.batches(steps, length);
             let mut values = Values::from([(Metric::Nanos, quantile(&mut batches, 0.5))]);
             values.extend(steps.worker_share(length).map(|share| (Metric::WorkerShare, share)));
             if pace == Pace::Latency {
@@ -111,7 +117,10 @@ fn time(steps: &mut dyn Steps, pace: Pace, budget: Budget) -> Values {
             }
             values
         }
-        Pace::Crowded => Values::from([(Metric::Nanos, mean(&long_budget.batches(steps).1))]),
+        // The CPU time of other running threads is counted only at the system's ticks, so it needs
+        // a longer look than wall time does.
+        Pace::Sustained => sustain(steps, Budget { time: budget.time * 2, ..budget }),
+        Pace::Crowded(_) => sustain(steps, long_budget),
         Pace::Cold(rest) => {
             steps.time(1);
             let mut singles = long_budget.readings(|| step_after(rest, steps));
@@ -124,6 +133,14 @@ fn time(steps: &mut dyn Steps, pace: Pace, budget: Budget) -> Values {
             Values::from([(Metric::CpuShare, cpu.elapsed().div_duration_f64(wall.elapsed()))])
         }
     }
+}
+
+fn sustain(steps: &mut dyn Steps, budget: Budget) -> Values {
+    let length = budget.warm_up(steps);
+    let cpu = ProcessTime::now();
+    let batches = budget.batches(steps, length);
+    let cpu_per_step = nanos(cpu.elapsed()) / (batches.len() as f64 * length as f64);
+    Values::from([(Metric::Nanos, mean(&batches)), (Metric::CpuNanos, cpu_per_step)])
 }
 
 fn count_heap(steps: &mut dyn Steps, budget: Budget) -> Values {

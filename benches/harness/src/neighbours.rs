@@ -9,15 +9,15 @@ use anyhow::{Context, Result};
 use crate::Cores;
 use crate::protocol::Command;
 
-/// One spinning copy of this program per core. They end when this is dropped or the process dies,
-/// since either closes their standard input.
+/// Spinning copies of this program. They end when this is dropped or the process dies, since
+/// either closes their standard input.
 pub(crate) struct Neighbours(Vec<Child>);
 
 impl Neighbours {
     /// Returns once all of them are spinning.
-    pub(crate) fn start(pin: bool) -> Result<Self> {
+    pub(crate) fn start(per_core: usize, pin: bool) -> Result<Self> {
         let mut neighbours = Self(Vec::new());
-        for core in 0..thread::available_parallelism()?.get() {
+        for core in 0..per_core * thread::available_parallelism()?.get() {
             let child = process::Command::new(env::current_exe()?)
                 .arg(serde_json::to_string(&Command::Spin { core: pin.then_some(core) })?)
                 .stdin(Stdio::piped())

@@ -95,6 +95,8 @@ impl Request {
 pub enum Metric {
     /// The time of a step.
     Nanos,
+    /// The CPU time of a step, on all threads together.
+    CpuNanos,
     /// The 99th percentile of single steps, one reading of the clock included.
     P99Nanos,
     /// The fraction of the blocks that ran on threads other than the caller's.
@@ -111,11 +113,13 @@ pub enum Metric {
     BinaryBytes,
 }
 
-/// The outcome of a [`Request`] whose answer was right.
+/// The outcome of a [`Request`] whose answer passed its own check.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Sample {
     /// What was measured.
     pub values: BTreeMap<Metric, f64>,
     /// Whether pinning was asked for and some thread went without.
     pub unpinned: bool,
+    /// A hash of the answer, where only another program's can show it to be right.
+    pub digest: Option<u64>,
 }

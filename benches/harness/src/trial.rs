@@ -15,13 +15,22 @@ pub enum Pace {
     Warm,
     /// As `Warm`, and also one step at a time for the 99th percentile.
     Latency,
-    /// Back to back beside one spinning process per core. The figure is the mean, since a median
-    /// would hide the time slices that a pool loses.
-    Crowded,
+    /// Back to back. The figures are the mean wall time and the mean CPU time.
+    Sustained,
+    /// As `Sustained`, beside this many spinning processes per core. A median would hide the time
+    /// slices that a pool loses.
+    Crowded(usize),
     /// One step after each rest. The figure is the median step.
     Cold(Duration),
     /// One step after each rest. The figure is the CPU time used meanwhile.
     Idle(Duration),
+}
+
+impl Pace {
+    /// How many spinning processes share each core.
+    pub fn neighbours(self) -> usize {
+        if let Self::Crowded(per_core) = self { per_core } else { 0 }
+    }
 }
 
 /// The description of a workload.
@@ -65,6 +74,11 @@ pub trait Steps {
 
     /// Fails if the backend's answer is wrong.
     fn check(&mut self) -> Result<()>;
+
+    /// A hash of the answer, which must be the same on every backend.
+    fn digest(&mut self) -> Option<u64> {
+        None
+    }
 
     /// The fraction of `count` steps' work that other threads ran, where the workload can tell.
     fn worker_share(&mut self, _count: u64) -> Option<f64> {

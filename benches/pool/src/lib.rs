@@ -21,13 +21,13 @@ pub fn entries() -> Vec<Entry> {
 
 #[cfg(test)]
 mod tests {
+    use bench_harness::measure;
     use bench_harness::protocol::Request;
-    use bench_harness::{Pace, measure};
 
     #[test]
     fn every_backend_gets_every_answer_right() {
         // Neighbours are copies of the running program, which a test binary cannot provide.
-        for entry in super::entries().iter().filter(|entry| entry.spec.pace != Pace::Crowded) {
+        for entry in super::entries().iter().filter(|entry| entry.spec.pace.neighbours() == 0) {
             let request = Request::new(entry.spec.name, entry.backend, 17, 3);
             let sample = measure(entry, &Request { iterations: Some(2), ..request });
             let sample = sample.unwrap_or_else(|error| panic!("{entry:?}: {error:#}"));

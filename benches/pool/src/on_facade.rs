@@ -29,7 +29,7 @@ pub(crate) fn entries() -> Vec<Entry> {
     let built =
         Backend::new("facade", |request, cores| Ok(HandOver(builder(request, cores).build()?)));
     let taking_part = taking_part.sums().static_loops().dynamic_loops().joins().scopes();
-    [taking_part.entries(), waiting.entries(), built.hand_over().entries()]
+    [taking_part.break_even().entries(), waiting.entries(), built.hand_over().entries()]
         .into_iter()
         .flatten()
         .collect()

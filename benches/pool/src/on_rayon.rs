@@ -31,8 +31,12 @@ pub(crate) fn entries() -> Vec<Entry> {
     let outside = outside.sums().broadcasts().static_loops().dynamic_loops().joins().scopes();
     // Spawns and tasks end in a blocking wait, which has no place inside a Rayon pool.
     let inside = inside.sums().broadcasts().static_loops().dynamic_loops().joins().scopes();
-    [outside.spawns().tasks().entries(), built.hand_over().entries(), inside.entries()]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        outside.spawns().tasks().break_even().entries(),
+        built.hand_over().entries(),
+        inside.break_even().entries(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }

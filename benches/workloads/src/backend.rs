@@ -7,7 +7,9 @@ use bench_harness::protocol::Request;
 use bench_harness::{Cores, Entry, Spec, Steps, Trial};
 
 use crate::abilities::{Broadcasts, Joins, Loops, Pool, Scopes, Spawns, Sums, Tasks};
-use crate::workloads::{Workload, broadcast, fib, items, nbody, spawn, sum, tasks};
+use crate::workloads::{
+    Workload, broadcast, components, fib, items, ladder, mixes, nbody, spawn, sum, tasks,
+};
 
 /// A named way to start a pool, and the workloads listed for it so far.
 #[derive(Debug)]
@@ -49,6 +51,7 @@ impl<P: Pool> Backend<P> {
     {
         self.with(nbody::STATIC, nbody::NBody::<false>::new)
             .with(nbody::CROWDED, nbody::NBody::<false>::new)
+            .with(mixes::SOLVER, mixes::Solver::new)
     }
 
     /// Lists the loops over items of unknown cost.
@@ -59,6 +62,16 @@ impl<P: Pool> Backend<P> {
         self.with(nbody::DYNAMIC, nbody::NBody::<true>::new)
             .with(items::TRIVIAL, items::Trivial::new)
             .with(items::SKEWED, items::Skewed::new)
+            .with(mixes::FRAME, mixes::Frame::new)
+            .with(components::COMPONENTS, components::Components::new)
+    }
+
+    /// Lists the light loop of many sizes.
+    pub fn break_even(self) -> Self
+    where
+        P: Loops,
+    {
+        self.with(ladder::BREAK_EVEN, ladder::Light::new)
     }
 
     /// Lists the empty broadcast.

@@ -11,7 +11,15 @@ pub fn serial() -> Vec<Entry> {
         cores.pin(0);
         Ok(Serial)
     });
-    backend.sums().static_loops().dynamic_loops().joins().scopes().hand_over().entries()
+    backend
+        .sums()
+        .static_loops()
+        .dynamic_loops()
+        .joins()
+        .scopes()
+        .hand_over()
+        .break_even()
+        .entries()
 }
 
 pub(crate) struct Serial;

@@ -1,7 +1,7 @@
 //! Every workload notices a backend that drops work.
 
+use bench_harness::measure;
 use bench_harness::protocol::Request;
-use bench_harness::{Pace, measure};
 use bench_workloads::Backend;
 use bench_workloads::abilities::{
     BlockSum, Body, Broadcasts, Joins, Loops, Pool, Scopes, Sums, Tasks,
@@ -65,9 +65,10 @@ impl Tasks for Forgetful {
 #[test]
 fn a_wrong_answer_fails_the_measurement() {
     let backend = Backend::new("forgetful", |_, _| Ok(Forgetful));
-    let backend = backend.sums().static_loops().dynamic_loops().scopes().broadcasts();
+    let backend = backend.sums().static_loops().dynamic_loops().scopes().broadcasts().break_even();
     // Neighbours are copies of the running program, which a test binary cannot provide.
-    for entry in backend.joins().tasks().entries().iter().filter(|e| e.spec.pace != Pace::Crowded) {
+    for entry in backend.joins().tasks().entries().iter().filter(|e| e.spec.pace.neighbours() == 0)
+    {
         let request =
             Request { iterations: Some(2), ..Request::new(entry.spec.name, entry.backend, 9, 2) };
         let error = measure(entry, &request).expect_err(entry.spec.name);

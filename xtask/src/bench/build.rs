@@ -7,14 +7,11 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::options::{Options, Suite};
+use super::options::Options;
 use super::program::Program;
 use crate::workspace::{cargo, root};
 
-/// Each is a feature, a program and a backend of `benches/peers`.
-pub(super) const PEERS: [&str; 8] =
-    ["forkunion", "micropool", "paralight", "chili", "openmp", "tokio", "smol", "std-threads"];
-
+/// The programs of a suite.
 pub(super) struct Built {
     pub(super) programs: Vec<Program>,
     pub(super) skipped: Vec<Skipped>,
@@ -27,50 +24,63 @@ pub(super) struct Skipped {
     pub(super) reason: String,
 }
 
-pub(super) fn programs(options: &Options) -> Result<Built> {
-    let mut built = Built { programs: Vec::new(), skipped: Vec::new() };
-    if options.suite != Suite::Api {
-        built.programs.push(member("bench-pool")?);
+impl From<Vec<Program>> for Built {
+    fn from(programs: Vec<Program>) -> Self {
+        Self { programs, skipped: Vec::new() }
     }
-    if options.suite != Suite::Pool {
-        built.programs.extend([member("bench-api")?, patched_api()?]);
-        return Ok(built);
-    }
-    let asked_for = options.peers || !options.backend.is_empty();
-    for backend in PEERS.into_iter().filter(|peer| asked_for && options.wants_backend(peer)) {
-        eprintln!("building {backend}");
-        match peer(backend) {
-            Ok(program) => built.programs.push(program),
-            Err(error) => {
-                eprintln!("skipping {backend}: {error:#}");
-                built.skipped.push(Skipped { backend, reason: format!("{error:#}") });
+}
+
+impl Built {
+    /// Builds those of the suite's peers that the options ask for. One that fails is skipped.
+    pub(super) fn add_peers(&mut self, options: &Options, build: fn(&str) -> Result<Program>) {
+        let asked_for = options.peers || !options.backend.is_empty();
+        let peers = options.suite.peers.iter();
+        for &backend in peers.filter(|peer| asked_for && options.wants_backend(peer)) {
+            eprintln!("building {backend}");
+            match build(backend) {
+                Ok(program) => self.programs.push(program),
+                Err(error) => {
+                    eprintln!("skipping {backend}: {error:#}");
+                    self.skipped.push(Skipped { backend, reason: format!("{error:#}") });
+                }
             }
         }
     }
-    Ok(built)
 }
 
-fn member(name: &str) -> Result<Program> {
+/// The program of the workspace's package `name`.
+pub(super) fn member(name: &str) -> Result<Program> {
     let mut build = release_build();
     build.args(["--package", name, "--bin", name]).stderr(Stdio::inherit());
     executable(&mut build).map(Program::new).with_context(|| format!("cannot build {name}"))
 }
 
-fn patched_api() -> Result<Program> {
-    let package = root().join("benches/patched");
-    // Cargo swaps Rayon out of the copy, and keeps every other version as the workspace has it.
-    let (original, copy) = (root().join("Cargo.lock"), package.join("Cargo.lock"));
+/// The program of the package at `directory` in `benches`, which is a workspace of its own.
+pub(super) fn outsider(directory: &str) -> Result<Program> {
+    let manifest = root().join("benches").join(directory).join("Cargo.toml");
+    let mut build = release_build();
+    build.arg("--manifest-path").arg(manifest).stderr(Stdio::inherit());
+    // Shared, so that a crate which does not depend on Rayon is built once for both libraries.
+    build.arg("--target-dir").arg(scratch().join("outsiders"));
+    let program = executable(&mut build).map(Program::new);
+    program.with_context(|| format!("cannot build benches/{directory}"))
+}
+
+/// The twin of `benches/NAME` on the facade, with the versions that `lock_file` gives the original.
+pub(super) fn patched(name: &str, lock_file: &str) -> Result<Program> {
+    let directory = format!("patched/{name}");
+    // Cargo swaps Rayon out of the copy, and keeps every other version.
+    let original = root().join(lock_file);
+    let copy = root().join("benches").join(&directory).join("Cargo.lock");
     let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
     if modified(&copy) < modified(&original) {
         fs::write(&copy, fs::read(&original)?).context("cannot copy Cargo.lock")?;
     }
-    let mut build = release_build();
-    build.arg("--manifest-path").arg(package.join("Cargo.toml"));
-    build.arg("--target-dir").arg(scratch().join("patched")).stderr(Stdio::inherit());
-    executable(&mut build).map(Program::new).context("cannot build the API suite on the facade")
+    outsider(&directory)
 }
 
-fn peer(name: &str) -> Result<Program> {
+/// The program `name` of `benches/peers`.
+pub(super) fn peer(name: &str) -> Result<Program> {
     let mut build = release_build();
     build.args(["--package", "bench-peers", "--bin", name, "--features", name]);
     // micropool needs takecell 0.1.2, which declares Rust 1.96 but builds on 1.95.

@@ -14,17 +14,16 @@ use super::options::Options;
 use super::results::{Cell, Point, Row};
 use crate::workspace::{cargo, root};
 
-pub(super) const WORKLOAD: &str = "build";
 const PIPELINES: usize = 50;
 
 /// Two rows: a build from nothing, and a rebuild of the program alone.
-pub(super) fn rows(options: &Options) -> Result<[Row; 2]> {
+pub(super) fn rows(options: &Options) -> Result<Vec<Row>> {
     let facade = root().join("crates/fork-union-iter");
     let libraries = [
         ("rayon", r#""1.12""#.to_owned()),
         ("facade", format!(r#"{{ package = "fork-union-iter", path = {} }}"#, quoted(&facade)?)),
     ];
-    let mut rows = [
+    let mut rows = vec![
         row("build/clean", "A release build of this many pipelines, library included"),
         row("build/program", "The same with the library already built"),
     ];
@@ -86,7 +85,7 @@ fn timed_build(package: &Path, clean: &[&str]) -> Result<(Sample, Vec<u8>)> {
         (Metric::Nanos, start.elapsed().as_nanos() as f64),
         (Metric::BinaryBytes, program.metadata()?.len() as f64),
     ]);
-    Ok((Sample { values, unpinned: false }, succeed(&mut Command::new(program))?))
+    Ok((Sample { values, ..Sample::default() }, succeed(&mut Command::new(program))?))
 }
 
 fn succeed(command: &mut Command) -> Result<Vec<u8>> {

@@ -7,19 +7,21 @@ use anyhow::{Context, Result};
 use plotters::coord::combinators::BindKeyPoints;
 use plotters::prelude::*;
 
-use super::options::{Axis, Suite};
+use super::options::Axis;
 use super::report::units;
 use super::results::{Point, Results, Row, distinct, geometric_mean};
+use super::suites::{Charts, Suite};
 
 const CANVAS: (u32, u32) = (860, 480);
 const LEGEND_WIDTH: u32 = 150;
 const FONT: &str = "sans-serif";
 
 /// A colour for each backend, the same in every chart. This project's are the strong ones.
-const COLOURS: [(&str, RGBColor); 14] = [
+const COLOURS: [(&str, RGBColor); 16] = [
     ("core", RGBColor(0, 114, 178)),
     ("facade", RGBColor(0, 158, 115)),
     ("facade-inside", RGBColor(86, 180, 233)),
+    ("facade-waiting", RGBColor(0, 90, 70)),
     ("rayon", RGBColor(213, 94, 0)),
     ("rayon-inside", RGBColor(230, 159, 0)),
     ("perfect", RGBColor(60, 60, 60)),
@@ -28,6 +30,7 @@ const COLOURS: [(&str, RGBColor); 14] = [
     ("paralight", RGBColor(153, 153, 51)),
     ("chili", RGBColor(200, 30, 50)),
     ("openmp", RGBColor(110, 80, 190)),
+    ("onetbb", RGBColor(40, 40, 140)),
     ("tokio", RGBColor(140, 100, 70)),
     ("smol", RGBColor(150, 170, 200)),
     ("std-threads", RGBColor(170, 170, 170)),
@@ -39,9 +42,8 @@ struct Line {
     points: Vec<(f64, f64)>,
 }
 
-/// Draws a chart for each set of rows that differ along one axis only, and returns the files. The
-/// API suite's cases share their charts, as a geometric mean.
-pub(super) fn draw(results: &Results, suite: Suite, directory: &Path) -> Result<Vec<PathBuf>> {
+/// Draws a chart for each set of rows that differ along one axis only, and returns the files.
+pub(super) fn draw(results: &Results, suite: &Suite, directory: &Path) -> Result<Vec<PathBuf>> {
     let charted = || results.rows.iter().filter(|row| row.case_set().is_some());
     let mut paths = Vec::new();
     for axis in [Axis::Size, Axis::Threads, Axis::Blocks] {
@@ -53,15 +55,28 @@ pub(super) fn draw(results: &Results, suite: Suite, directory: &Path) -> Result<
                 let words = subject.split([' ', ',']).filter(|word| !word.is_empty());
                 let name: Vec<_> = words.chain(["by", axis_name(axis)]).collect();
                 let path = directory.join(name.join("-") + ".svg");
-                fs::create_dir_all(directory)
-                    .map_err(anyhow::Error::from)
-                    .and_then(|()| plot(&path, &title(&subject, &rows), axis, &lines))
-                    .with_context(|| format!("cannot draw {}", path.display()))?;
+                save(&path, &title(&subject, &rows), axis, &lines)?;
                 paths.push(path);
             }
         }
     }
     Ok(paths)
+}
+
+/// Draws one workload against its size.
+pub(super) fn draw_by_size(results: &Results, workload: &str, path: &Path) -> Result<()> {
+    let rows: Vec<_> = results.rows.iter().filter(|row| row.point.workload == workload).collect();
+    let lines = lines(&rows, Axis::Size);
+    let first = rows.first().filter(|_| !lines.is_empty());
+    let first =
+        first.with_context(|| format!("`{workload}` needs two sizes and the serial loop"))?;
+    save(path, &first.about, Axis::Size, &lines)
+}
+
+fn save(path: &Path, title: &str, axis: Axis, lines: &[Line]) -> Result<()> {
+    let directory = path.parent().map_or(Ok(()), fs::create_dir_all).map_err(anyhow::Error::from);
+    let drawn = directory.and_then(|()| plot(path, title, axis, lines));
+    drawn.with_context(|| format!("cannot draw {}", path.display()))
 }
 
 fn axis_name(axis: Axis) -> &'static str {
@@ -81,8 +96,9 @@ fn coordinate(point: &Point, axis: Axis) -> Option<usize> {
 }
 
 /// Everything about `point` that stays fixed along `axis`.
-fn subject(point: &Point, axis: Axis, suite: Suite) -> String {
-    let mut subject = if suite == Suite::Api { "api".to_owned() } else { point.workload.clone() };
+fn subject(point: &Point, axis: Axis, suite: &Suite) -> String {
+    let mut subject =
+        if suite.charts == Charts::Mean { suite.name } else { &point.workload }.to_owned();
     for other in [Axis::Size, Axis::Threads, Axis::Blocks].into_iter().filter(|&a| a != axis) {
         if let Some(value) = coordinate(point, other) {
             subject += &format!(", {} {value}", axis_name(other));

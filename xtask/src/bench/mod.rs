@@ -4,9 +4,11 @@ use std::fs;
 
 use anyhow::{Context, Result, ensure};
 
+mod break_even;
 mod build;
 mod build_cost;
 mod charts;
+mod docs;
 mod machine;
 mod options;
 mod plan;
@@ -14,6 +16,7 @@ mod program;
 mod report;
 mod results;
 mod rounds;
+mod suites;
 
 pub(crate) use options::Options;
 
@@ -22,7 +25,10 @@ use self::results::Results;
 
 pub(crate) fn run(options: &Options) -> Result<()> {
     options.validate()?;
-    let built = build::programs(options)?;
+    if options.update_docs {
+        docs::check(options)?;
+    }
+    let built = (options.suite.build)(options)?;
     if options.build_only {
         return Ok(());
     }
@@ -35,18 +41,22 @@ pub(crate) fn run(options: &Options) -> Result<()> {
 
     let mut rows = plan::rows(&offers, &workloads, options)?;
     rounds::measure(&mut rows, &offers, options)?;
-    if workloads.contains(&build_cost::WORKLOAD) {
-        rows.extend(build_cost::rows(options)?);
+    if let Some(own) = plan::own_workload(&workloads, options) {
+        rows.extend((own.measure)(options)?);
     }
     let results = Results {
         machine: Machine::describe(),
         rounds: options.rounds(),
-        pinning: !options.no_pin,
+        pinning: options.pins(),
         skipped: built.skipped,
         rows,
     };
     publish(&results, options)?;
-    results.verdict()
+    results.verdict()?;
+    if options.update_docs {
+        docs::update(&results, options)?;
+    }
+    Ok(())
 }
 
 fn publish(results: &Results, options: &Options) -> Result<()> {

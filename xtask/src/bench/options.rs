@@ -3,14 +3,16 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use bench_harness::protocol::Probe;
 use clap::builder::RangedU64ValueParser;
 use clap::{Args, ValueEnum};
+
+use super::suites::{self, Charts, Suite};
 
 const EXAMPLES: &str = "\
 Examples:
   cargo xtask bench
   cargo xtask bench --workload nbody --backend core,rayon --size 256 --rounds 15
+  cargo xtask bench --suite programs --workload quiet
   cargo xtask bench --peers --markdown
   cargo xtask bench --suite api --workload collect/filter
   cargo xtask bench --workload sum --sweep size --charts target/charts";
@@ -24,10 +26,10 @@ const MAX_MILLIS: u64 = 60_000;
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Options {
     /// What to measure
-    #[arg(long, value_enum, default_value_t = Suite::Pool)]
-    pub(super) suite: Suite,
+    #[arg(long, value_enum, default_value = "pool")]
+    pub(super) suite: &'static Suite,
 
-    /// Add other thread pools to the pool suite
+    /// Add other thread pools
     #[arg(long)]
     pub(super) peers: bool,
 
@@ -59,17 +61,17 @@ pub(crate) struct Options {
     #[arg(short, long, value_name = "N", value_parser = count(u32::MAX.into()))]
     pub(super) iterations: Option<usize>,
 
-    /// Length of each measurement [default: 30 for the pool suite, else 6]
+    /// Length of each measurement [default: the suite's own, 6 to 30]
     #[arg(long, value_name = "N", value_parser = count(MAX_MILLIS), conflicts_with = "iterations")]
     millis: Option<usize>,
 
-    /// Measurements of each backend, taken in turn [default: pool 5, api 3, costs 1]
+    /// Measurements of each backend, taken in turn [default: the suite's own, 1 to 5]
     #[arg(short, long, value_name = "N", value_parser = count(u16::MAX.into()))]
     rounds: Option<usize>,
 
     /// Leave threads for the operating system to place
     #[arg(long)]
-    pub(super) no_pin: bool,
+    no_pin: bool,
 
     /// Give up on a measurement that overruns by this long
     #[arg(long, value_name = "SECONDS", default_value = "20", value_parser = count(u32::MAX.into()))]
@@ -87,6 +89,10 @@ pub(crate) struct Options {
     #[arg(long, value_name = "DIRECTORY")]
     pub(super) charts: Option<PathBuf>,
 
+    /// Put the suite's figures in docs/benchmarks.md
+    #[arg(long, conflicts_with_all = ["list", "build_only"])]
+    pub(super) update_docs: bool,
+
     /// List the suite's workloads and backends, and measure nothing
     #[arg(long)]
     pub(super) list: bool,
@@ -94,16 +100,6 @@ pub(crate) struct Options {
     /// Build the suite's programs, and measure nothing
     #[arg(long, conflicts_with = "list")]
     pub(super) build_only: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub(super) enum Suite {
-    /// Loops, joins and tasks on each pool
-    Pool,
-    /// Unchanged Rayon code, across the whole API
-    Api,
-    /// Allocations, memory, build time and binary size
-    Costs,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -120,8 +116,13 @@ fn count(max: u64) -> RangedU64ValueParser<usize> {
 impl Options {
     /// Rejects combinations of options that are each fine alone.
     pub(super) fn validate(&self) -> Result<()> {
-        ensure!(!self.peers || self.suite == Suite::Pool, "--peers applies only to --suite pool");
-        ensure!(self.charts.is_none() || self.suite != Suite::Costs, "--suite costs has no charts");
+        let Suite { name, peers, charts, .. } = self.suite;
+        let with_peers = suites::with_peers().join(" or ");
+        ensure!(!self.peers || !peers.is_empty(), "--peers applies only to --suite {with_peers}");
+        ensure!(
+            self.charts.is_none() || *charts != Charts::Nothing,
+            "--suite {name} has no charts"
+        );
         ensure!(self.workload.iter().all(|name| !name.is_empty()), "--workload needs a name");
         let given = [
             (Axis::Size, "size", &self.size),
@@ -135,20 +136,16 @@ impl Options {
         Ok(())
     }
 
-    pub(super) fn probe(&self) -> Probe {
-        if self.suite == Suite::Costs { Probe::Heap } else { Probe::Time }
+    pub(super) fn pins(&self) -> bool {
+        self.suite.pins && !self.no_pin
     }
 
     pub(super) fn millis(&self) -> u64 {
-        self.millis.unwrap_or(if self.suite == Suite::Pool { 30 } else { 6 }) as u64
+        self.millis.unwrap_or(self.suite.millis) as u64
     }
 
     pub(super) fn rounds(&self) -> usize {
-        self.rounds.unwrap_or(match self.suite {
-            Suite::Pool => 5,
-            Suite::Api => 3,
-            Suite::Costs => 1,
-        })
+        self.rounds.unwrap_or(self.suite.rounds)
     }
 
     pub(super) fn wants_backend(&self, name: &str) -> bool {

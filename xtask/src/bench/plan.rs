@@ -6,12 +6,11 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use bench_harness::protocol::{Command, Listing};
 
-use super::build::PEERS;
-use super::build_cost;
 use super::machine::available_cores;
-use super::options::{Axis, Options, Suite};
+use super::options::{Axis, Options};
 use super::program::Program;
 use super::results::{Cell, Point, Row, distinct};
+use super::suites::OwnWorkload;
 
 const LISTING_LIMIT: Duration = Duration::from_secs(30);
 /// A sweep of sizes starts this many times below a workload's smallest usual size.
@@ -30,7 +29,7 @@ pub(super) fn offers(programs: &[Program], options: &Options) -> Result<Vec<Offe
     for program in programs {
         for listing in program.ask::<Vec<Listing>>(&Command::List, LISTING_LIMIT)? {
             let known = find(&offers, &listing.workload, &listing.backend).is_some();
-            if !known && listing.probes.contains(&options.probe()) {
+            if !known && listing.probes.contains(&options.suite.probe) {
                 offers.push(Offer { listing, program: program.clone() });
             }
         }
@@ -47,9 +46,7 @@ pub(super) fn find<'a>(offers: &'a [Offer], workload: &str, backend: &str) -> Op
 /// The names of the workloads that the options select.
 pub(super) fn workloads<'a>(offers: &'a [Offer], options: &Options) -> Result<Vec<&'a str>> {
     let mut all = distinct(offers.iter().map(|offer| offer.listing.workload.as_str()));
-    if options.suite == Suite::Costs {
-        all.push(build_cost::WORKLOAD);
-    }
+    all.extend(options.suite.own_workload.map(|own| own.name));
     let selects = |pattern: &str, name: &str| {
         if all.contains(&pattern) { name == pattern } else { name.contains(pattern) }
     };
@@ -61,6 +58,11 @@ pub(super) fn workloads<'a>(offers: &'a [Offer], options: &Options) -> Result<Ve
         options.workload.is_empty() || options.workload.iter().any(|pattern| selects(pattern, name))
     };
     Ok(all.iter().copied().filter(wanted).collect())
+}
+
+/// The workload that xtask measures itself, if it is among `workloads`.
+pub(super) fn own_workload(workloads: &[&str], options: &Options) -> Option<OwnWorkload> {
+    options.suite.own_workload.filter(|own| workloads.contains(&own.name))
 }
 
 /// A row for each combination of workload, size, threads and blocks, with empty cells.
@@ -77,7 +79,7 @@ pub(super) fn rows(offers: &[Offer], workloads: &[&str], options: &Options) -> R
             rows.push(Row { point, about: first.about.clone(), cells });
         }
     }
-    if !workloads.contains(&build_cost::WORKLOAD) {
+    if own_workload(workloads, options).is_none() {
         ensure!(!rows.is_empty(), "none of these backends can run any of these workloads");
     }
     if !options.blocks.is_empty() || options.sweep.contains(&Axis::Blocks) {
@@ -87,14 +89,13 @@ pub(super) fn rows(offers: &[Offer], workloads: &[&str], options: &Options) -> R
     Ok(rows)
 }
 
-/// Memory is the same from inside a pool, so the costs suite measures that only on request.
 fn runs(backend: &str, options: &Options) -> bool {
-    let by_default = options.suite != Suite::Costs || !backend.ends_with("-inside");
+    let by_default = !options.suite.on_request.contains(&backend);
     options.wants_backend(backend) && (by_default || !options.backend.is_empty())
 }
 
 fn check_backends(offers: &[Offer], options: &Options) -> Result<()> {
-    let peers = PEERS.into_iter().filter(|_| options.suite == Suite::Pool);
+    let peers = options.suite.peers.iter().copied();
     let known = distinct(offers.iter().map(|offer| offer.listing.backend.as_str()).chain(peers));
     for name in &options.backend {
         let found = known.contains(&name.as_str());

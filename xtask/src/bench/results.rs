@@ -96,8 +96,13 @@ impl Row {
 
     /// How many times as fast `backend` is as `baseline`.
     pub(super) fn speed_up(&self, backend: &str, baseline: &str) -> Option<f64> {
-        let nanos = |backend| Some(self.figure(backend, Metric::Nanos)?.median);
-        Some(nanos(baseline)? / nanos(backend)?)
+        self.gain(backend, baseline, Metric::Nanos)
+    }
+
+    /// The cost of `baseline` as a multiple of the cost of `backend`.
+    pub(super) fn gain(&self, backend: &str, baseline: &str, metric: Metric) -> Option<f64> {
+        let cost = |backend| Some(self.figure(backend, metric)?.median).filter(|cost| *cost > 0.0);
+        Some(cost(baseline)? / cost(backend)?)
     }
 
     /// The spread of [`Row::speed_up`]: those of its two times, added. One round has none.
@@ -173,7 +178,7 @@ mod tests {
     fn cell(backend: &str, rounds: &[f64]) -> Cell {
         let mut cell = Cell::new(backend);
         for &nanos in rounds {
-            cell.add(Sample { values: [(Metric::Nanos, nanos)].into(), unpinned: false });
+            cell.add(Sample { values: [(Metric::Nanos, nanos)].into(), ..Sample::default() });
         }
         cell
     }

@@ -7,8 +7,8 @@ use super::{LIBRARIES, cargo, execute, loom, output_of, soak};
 
 /// Packages outside the workspace, which `--workspace` does not reach.
 const COMPAT: [&str; 2] = ["crates/compat/rayon", "crates/compat/rayon-core"];
-const PATCHED_BENCH: &str = "benches/patched";
 const MPI_EXAMPLE: &str = "examples/mpi";
+const BENCHES: [&str; 3] = ["benches/programs", "benches/patched/api", "benches/patched/programs"];
 
 /// Windows cannot replace a running program, and testing the workspace links this one again.
 const APART: &str = if cfg!(windows) { "--target-dir target/ci" } else { "" };
@@ -64,7 +64,7 @@ impl Step {
 
 fn format() -> Result<()> {
     execute(&mut cargo("fmt --all --check"))?;
-    COMPAT.iter().chain([&PATCHED_BENCH, &MPI_EXAMPLE]).try_for_each(|package| {
+    COMPAT.iter().chain(&BENCHES).chain([&MPI_EXAMPLE]).try_for_each(|package| {
         execute(&mut cargo(&format!("fmt --check --manifest-path {package}/Cargo.toml")))
     })
 }

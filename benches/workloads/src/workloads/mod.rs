@@ -3,11 +3,16 @@
 
 use std::ops::Range;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+
+use crate::serial::Serial;
 
 pub(crate) mod broadcast;
+pub(crate) mod components;
 pub(crate) mod fib;
 pub(crate) mod items;
+pub(crate) mod ladder;
+pub(crate) mod mixes;
 pub(crate) mod nbody;
 pub(crate) mod spawn;
 pub(crate) mod sum;
@@ -24,6 +29,24 @@ pub(crate) trait Workload<P>: Send + 'static {
     fn worker_share(&mut self, _pool: &mut P, _count: u64) -> Option<f64> {
         None
     }
+}
+
+/// Enough steps for one's result to feed the next.
+const CHECKED_STEPS: usize = 2;
+
+/// The check of a workload whose every item is computed by one thread in one order, so that its
+/// bits must match the serial loop's.
+fn check_against_serial<P, W>(workload: &mut W, pool: &mut P) -> Result<()>
+where
+    W: Workload<P> + Workload<Serial> + Clone + PartialEq,
+{
+    let mut expected = workload.clone();
+    for _ in 0..CHECKED_STEPS {
+        workload.step(pool);
+        expected.step(&mut Serial);
+    }
+    ensure!(*workload == expected, "the data differs from what the serial loop leaves");
+    Ok(())
 }
 
 /// Cuts `0..len` into `parts` ranges that differ in length by one at most.

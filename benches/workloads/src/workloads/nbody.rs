@@ -2,20 +2,19 @@
 
 use std::array;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use bench_harness::protocol::{Probe, Request};
 use bench_harness::{Pace, Spec, scramble};
 
-use super::Workload;
+use super::{Workload, check_against_serial};
 use crate::abilities::{Body, Loops};
-use crate::serial::Serial;
 
 pub(crate) const STATIC: Spec =
     Spec::new("nbody-static", "An N-body step of this many bodies, static schedule", &[128, 512]);
 pub(crate) const DYNAMIC: Spec =
     Spec::new("nbody-dynamic", "An N-body step of this many bodies, dynamic schedule", &[128, 512]);
 pub(crate) const CROWDED: Spec = Spec {
-    pace: Pace::Crowded,
+    pace: Pace::Crowded(1),
     probes: &[Probe::Time],
     ..Spec::new("busy", "A static N-body step beside one busy process per core", &[128])
 };
@@ -23,7 +22,6 @@ pub(crate) const CROWDED: Spec = Spec {
 const TIME_STEP: f32 = 1e-4;
 /// Keeps close encounters finite, and makes a body's pull on itself zero.
 const SOFTENING: f32 = 1e-2;
-const CHECKED_STEPS: usize = 2;
 
 type Vector = [f32; 3];
 
@@ -89,14 +87,7 @@ impl<P: Loops, const DYNAMIC_SCHEDULE: bool> Workload<P> for NBody<DYNAMIC_SCHED
         });
     }
 
-    /// One thread adds up each body's forces, in one order, so the bits must match the serial ones.
     fn check(&mut self, pool: &mut P) -> Result<()> {
-        let mut expected = self.clone();
-        for _ in 0..CHECKED_STEPS {
-            self.step(pool);
-            expected.step(&mut Serial);
-        }
-        ensure!(*self == expected, "the bodies are not where the serial loop puts them");
-        Ok(())
+        check_against_serial(self, pool)
     }
 }

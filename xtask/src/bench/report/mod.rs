@@ -1,29 +1,36 @@
 //! The tables that a run prints.
 
-mod api;
-mod costs;
+mod gains;
 mod page;
-mod pool;
 pub(super) mod units;
 
-use self::page::Page;
-use super::options::{Options, Suite};
+pub(super) use self::gains::{Contest, Gains, INSIDE, OUTSIDE, SERIAL};
+pub(super) use self::page::{Column, Page};
+use super::options::Options;
 use super::plan::Offer;
 use super::results::{Results, distinct};
 
+/// Everything that a run found.
 pub(super) fn render(results: &Results, options: &Options) -> String {
-    let mut page = Page::new(&results.rows, options.markdown);
-    page.paragraph(&results.machine.to_string());
-    page.paragraph(&method(results));
-    match options.suite {
-        Suite::Pool => pool::write(&mut page),
-        Suite::Api => api::write(&mut page),
-        Suite::Costs => costs::write(&mut page),
-    }
+    let mut page = opening(results, options.markdown);
+    (options.suite.report)(&mut page);
+    page.finish()
+}
+
+/// What the docs keep of it.
+pub(super) fn summary<'a>(results: &'a Results, options: &Options) -> Page<'a> {
+    let mut page = opening(results, true);
+    (options.suite.summary)(&mut page);
+    page
+}
+
+fn opening(results: &Results, markdown: bool) -> Page<'_> {
+    let mut page = Page::new(&results.rows, markdown);
+    page.paragraph(&format!("{}\n{}", results.machine, method(results)));
     for skipped in &results.skipped {
         page.paragraph(&format!("Skipped {}: {}", skipped.backend, skipped.reason));
     }
-    page.finish()
+    page
 }
 
 fn method(results: &Results) -> String {

@@ -9,18 +9,18 @@ use crate::bench::results::{Row, distinct};
 type Fill<'a> = dyn Fn(&Row) -> Option<String> + 'a;
 
 /// A column with an entry for some of the rows.
-pub(super) struct Column<'a> {
+pub(in crate::bench) struct Column<'a> {
     header: String,
     fill: Box<Fill<'a>>,
 }
 
 impl<'a> Column<'a> {
-    pub(super) fn new(header: &str, fill: impl Fn(&Row) -> Option<String> + 'a) -> Self {
+    pub(in crate::bench) fn new(header: &str, fill: impl Fn(&Row) -> Option<String> + 'a) -> Self {
         Self { header: header.to_owned(), fill: Box::new(fill) }
     }
 
     /// One backend's median, with the spread where it is a time taken more than once.
-    pub(super) fn figure(backend: &'a str, metric: Metric) -> Self {
+    pub(in crate::bench) fn figure(backend: &'a str, metric: Metric) -> Self {
         Self::new(backend, move |row| {
             // Every measurement has a time or an allocation count, so those tables show failures.
             let shows_failures = matches!(metric, Metric::Nanos | Metric::Allocations);
@@ -35,36 +35,34 @@ impl<'a> Column<'a> {
             })
         })
     }
-
-    pub(super) fn speed_up(header: &str, backend: &'a str, baseline: &'a str) -> Self {
-        Self::new(header, move |row| row.speed_up(backend, baseline).map(units::times))
-    }
 }
 
-pub(super) struct Page<'a> {
-    pub(super) rows: &'a [Row],
+pub(in crate::bench) struct Page<'a> {
+    pub(in crate::bench) rows: &'a [Row],
     markdown: bool,
     text: String,
+    /// The workloads whose charts the text shows.
+    charted: Vec<&'static str>,
 }
 
 impl<'a> Page<'a> {
-    pub(super) fn new(rows: &'a [Row], markdown: bool) -> Self {
-        Self { rows, markdown, text: String::new() }
+    pub(in crate::bench) fn new(rows: &'a [Row], markdown: bool) -> Self {
+        Self { rows, markdown, text: String::new(), charted: Vec::new() }
     }
 
-    pub(super) fn finish(self) -> String {
+    pub(in crate::bench) fn finish(self) -> String {
         self.text
     }
 
     /// The backends of the run, in the order of their programs' lists.
-    pub(super) fn backends(&self) -> Vec<&'a str> {
+    pub(in crate::bench) fn backends(&self) -> Vec<&'a str> {
         let mut fullest_first: Vec<_> = self.rows.iter().collect();
         fullest_first.sort_by_key(|row| std::cmp::Reverse(row.cells.len()));
         distinct(fullest_first.iter().flat_map(|row| &row.cells).map(|cell| cell.backend.as_str()))
     }
 
     /// A row's workload and size, and any other setting that varies within the run.
-    pub(super) fn label(&self, Row { point, .. }: &Row) -> String {
+    pub(in crate::bench) fn label(&self, Row { point, .. }: &Row) -> String {
         let mut label = format!("{} {}", point.workload, point.size);
         if self.rows.iter().any(|row| row.point.threads != point.threads) {
             label += &format!(", threads {}", point.threads);
@@ -75,17 +73,36 @@ impl<'a> Page<'a> {
         label
     }
 
-    pub(super) fn paragraph(&mut self, text: &str) {
+    pub(in crate::bench) fn paragraph(&mut self, text: &str) {
         self.text += &format!("{text}\n\n");
     }
 
+    /// A list of sentences, if there are any.
+    pub(in crate::bench) fn bullets(&mut self, lines: &[String]) {
+        if !lines.is_empty() {
+            self.paragraph(&format!("- {}", lines.join("\n- ")));
+        }
+    }
+
+    /// Shows a chart of `workload` against its size, if it was run. `--update-docs` draws it.
+    pub(in crate::bench) fn chart(&mut self, workload: &'static str, description: &str) {
+        if self.rows.iter().any(|row| row.point.workload == workload) {
+            self.paragraph(&format!("![{description}](charts/{workload}.svg)"));
+            self.charted.push(workload);
+        }
+    }
+
+    pub(in crate::bench) fn charted(&self) -> &[&'static str] {
+        &self.charted
+    }
+
     /// A table of `metric` with a column for each of `backends`.
-    pub(super) fn figures(&mut self, title: &str, metric: Metric, backends: &[&str]) {
+    pub(in crate::bench) fn figures(&mut self, title: &str, metric: Metric, backends: &[&str]) {
         self.grid(title, self.rows, backends.iter().map(|backend| Column::figure(backend, metric)));
     }
 
     /// A table of `rows` by `columns`, without those of either that would be empty.
-    pub(super) fn grid<'c>(
+    pub(in crate::bench) fn grid<'c>(
         &mut self,
         title: &str,
         rows: impl IntoIterator<Item = &'a Row> + Clone,
@@ -107,7 +124,7 @@ impl<'a> Page<'a> {
     }
 
     /// A table of words.
-    pub(super) fn list(
+    pub(in crate::bench) fn list(
         &mut self,
         title: &str,
         headers: &[&str],

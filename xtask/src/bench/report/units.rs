@@ -2,9 +2,11 @@
 
 use bench_harness::protocol::Metric;
 
-pub(super) fn value(metric: Metric, value: f64) -> String {
+pub(crate) fn value(metric: Metric, value: f64) -> String {
     match metric {
-        Metric::Nanos | Metric::P99Nanos => scaled(value, 1e3, &[" ns", " µs", " ms", " s"]),
+        Metric::Nanos | Metric::P99Nanos | Metric::CpuNanos => {
+            scaled(value, 1e3, &[" ns", " µs", " ms", " s"])
+        }
         Metric::WorkerShare | Metric::CpuShare => percent(value),
         Metric::Allocations => ((value * 100.0).round() / 100.0).to_string(),
         Metric::PeakBytes | Metric::RetainedBytes | Metric::BinaryBytes if value < 1024.0 => {
@@ -16,16 +18,16 @@ pub(super) fn value(metric: Metric, value: f64) -> String {
     }
 }
 
-pub(super) fn percent(fraction: f64) -> String {
+pub(crate) fn percent(fraction: f64) -> String {
     format!("{:.1}%", fraction * 100.0)
 }
 
 /// Padded, so that the figures before it line up.
-pub(super) fn spread(fraction: f64) -> String {
+pub(crate) fn spread(fraction: f64) -> String {
     format!("{:>4}", format!("±{:.0}%", fraction * 100.0))
 }
 
-pub(super) fn times(ratio: f64) -> String {
+pub(crate) fn times(ratio: f64) -> String {
     three_digits(ratio) + "×"
 }
 

@@ -26,7 +26,7 @@ fn main() {
     let library = Library {
         outside: "facade",
         inside: "facade-inside",
-        caller_takes_part: true,
+        waiting: Some(("facade-waiting", |builder| builder.caller_takes_part(false))),
         pin: |builder, cores| builder.pin_threads(cores.wanted()),
     };
     let mut entries = bench_api::entries(library, bench_api::cases());

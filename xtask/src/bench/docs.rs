@@ -1,0 +1,66 @@
+//! `--update-docs`: keeping a suite's figures in `docs/benchmarks.md`.
+
+use std::path::PathBuf;
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+
+use super::options::Options;
+use super::results::Results;
+use super::{charts, report};
+use crate::workspace::root;
+
+const PAGE: &str = "docs/benchmarks.md";
+const END: &str = "<!-- end of figures -->";
+
+/// Fails if the page has no place for the suite, which is better known before a long run.
+pub(super) fn check(options: &Options) -> Result<()> {
+    replace(&read()?, options.suite.name, "").map(drop)
+}
+
+/// Replaces the suite's figures with those of `results`, and says which command took them.
+pub(super) fn update(results: &Results, options: &Options) -> Result<()> {
+    let arguments: Vec<_> = env::args().skip(1).collect();
+    let mut figures = format!("```sh\ncargo xtask {}\n```\n\n", arguments.join(" "));
+    let summary = report::summary(results, options);
+    for workload in summary.charted() {
+        let path = root().join("docs/charts").join(workload).with_extension("svg");
+        charts::draw_by_size(results, workload, &path)?;
+    }
+    figures += &summary.finish();
+    let page = replace(&read()?, options.suite.name, &figures)?;
+    fs::write(path(), page).with_context(|| format!("cannot write {PAGE}"))?;
+    eprintln!("updated {PAGE}");
+    Ok(())
+}
+
+fn path() -> PathBuf {
+    root().join(PAGE)
+}
+
+fn read() -> Result<String> {
+    fs::read_to_string(path()).with_context(|| format!("cannot read {PAGE}"))
+}
+
+fn replace(page: &str, suite: &str, figures: &str) -> Result<String> {
+    let start = format!("<!-- figures of --suite {suite} -->");
+    let around =
+        page.split_once(&start).and_then(|(head, rest)| Some((head, rest.split_once(END)?)));
+    let (head, (_, tail)) =
+        around.with_context(|| format!("{PAGE} has no lines `{start}` and `{END}`"))?;
+    Ok(format!("{head}{start}\n\n{figures}{END}{tail}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{END, replace};
+
+    #[test]
+    fn only_the_suites_own_figures_are_replaced() {
+        let section = |suite, text| format!("<!-- figures of --suite {suite} -->\n\n{text}{END}\n");
+        let page = |text| format!("intro\n{}{}", section("pool", text), section("api", "kept\n"));
+        assert_eq!(replace(&page("old\n"), "pool", "new\n").unwrap(), page("new\n"));
+        let error = replace(&page("old\n"), "costs", "").unwrap_err().to_string();
+        assert!(error.contains("has no lines `<!-- figures of --suite costs -->`"), "{error}");
+    }
+}
