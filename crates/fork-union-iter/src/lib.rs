@@ -42,7 +42,6 @@ pub mod str;
 pub mod string;
 pub mod vec;
 
-mod pages;
 mod producers;
 mod runtime;
 

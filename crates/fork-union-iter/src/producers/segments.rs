@@ -25,18 +25,19 @@ where
     bridge_unindexed(whole, consumer)
 }
 
-/// Turns a piece, which starts at `offset` in the whole, into items.
+/// Turns a piece into items. A separator can start only within `unsearched`, which counts from the
+/// start of the whole and begins where the piece does.
 pub(crate) trait Feed<S>: Sync {
     type Item;
 
-    fn feed<F: Folder<Self::Item>>(&self, piece: S, offset: usize, folder: F) -> F;
+    fn feed<F: Folder<Self::Item>>(&self, piece: S, unsearched: Range<usize>, folder: F) -> F;
 }
 
-impl<S, I: Iterator, Items: Fn(S, usize) -> I + Sync> Feed<S> for Items {
+impl<S, I: Iterator, Items: Fn(S, Range<usize>) -> I + Sync> Feed<S> for Items {
     type Item = I::Item;
 
-    fn feed<F: Folder<I::Item>>(&self, piece: S, offset: usize, folder: F) -> F {
-        folder.consume_iter(self(piece, offset))
+    fn feed<F: Folder<I::Item>>(&self, piece: S, unsearched: Range<usize>, folder: F) -> F {
+        folder.consume_iter(self(piece, unsearched))
     }
 }
 
@@ -78,7 +79,7 @@ where
     }
 
     fn fold_with<G: Folder<F::Item>>(self, folder: G) -> G {
-        self.feed.feed(self.data, self.offset, folder)
+        self.feed.feed(self.data, self.offset..self.offset + self.unsearched, folder)
     }
 }
 

@@ -35,9 +35,16 @@ fn after_run<T>(
     Some(next..next)
 }
 
+/// Counts down a piece's elements, of which the search for a cut has already tested the later ones.
+#[inline]
+fn is_untested(untested: &mut usize) -> bool {
+    untested.checked_sub(1).map(|left| *untested = left).is_some()
+}
+
 /// Defines the parallel form of the slice method `$std`, which may be cut where `$find_cut` says.
+/// `$otherwise` is what the predicate returns where there is no cut.
 macro_rules! subslices {
-    ($name:ident, $slice:ty, $bound:ident, $owner:literal, $std:ident($($argument:ty),*), $find_cut:ident) => {
+    ($name:ident, $slice:ty, $bound:ident, $owner:literal, $std:ident($($element:ident: $argument:ty),*) else $otherwise:literal, $find_cut:ident) => {
         #[doc = concat!(
             "Made by [`par_", stringify!($std), "`](super::", $owner, "::par_", stringify!($std), ")."
         )]
@@ -53,7 +60,12 @@ macro_rules! subslices {
                 drive: |$name { slice, predicate }, consumer| drive_segments(
                     slice,
                     |piece, window| $find_cut(piece, window, &predicate),
-                    |piece: $slice, _| piece.$std(&predicate),
+                    |piece: $slice, unsearched: Range<usize>| {
+                        let (mut untested, predicate) = (unsearched.len(), &predicate);
+                        piece.$std(move |$($element),*| {
+                            if is_untested(&mut untested) { predicate($($element),*) } else { $otherwise }
+                        })
+                    },
                     consumer,
                 ),
             }
@@ -61,17 +73,17 @@ macro_rules! subslices {
     };
 }
 
-subslices! { Split, &'data [T], Sync, "ParallelSlice", split(&T), at_separator }
-subslices! { SplitMut, &'data mut [T], Send, "ParallelSliceMut", split_mut(&T), at_separator }
+subslices! { Split, &'data [T], Sync, "ParallelSlice", split(item: &T) else false, at_separator }
+subslices! { SplitMut, &'data mut [T], Send, "ParallelSliceMut", split_mut(item: &T) else false, at_separator }
 subslices! {
-    SplitInclusive, &'data [T], Sync, "ParallelSlice", split_inclusive(&T), after_separator
+    SplitInclusive, &'data [T], Sync, "ParallelSlice", split_inclusive(item: &T) else false, after_separator
 }
 subslices! {
-    SplitInclusiveMut, &'data mut [T], Send, "ParallelSliceMut", split_inclusive_mut(&T),
+    SplitInclusiveMut, &'data mut [T], Send, "ParallelSliceMut", split_inclusive_mut(item: &T) else false,
     after_separator
 }
-subslices! { ChunkBy, &'data [T], Sync, "ParallelSlice", chunk_by(&T, &T), after_run }
-subslices! { ChunkByMut, &'data mut [T], Send, "ParallelSliceMut", chunk_by_mut(&T, &T), after_run }
+subslices! { ChunkBy, &'data [T], Sync, "ParallelSlice", chunk_by(a: &T, b: &T) else true, after_run }
+subslices! { ChunkByMut, &'data mut [T], Send, "ParallelSliceMut", chunk_by_mut(a: &T, b: &T) else true, after_run }
 
 clone_fields! {
     impl[T, P: Clone] Split<'_, T, P> { slice, predicate }

@@ -68,7 +68,7 @@ segmented! {
     }
     CharIndices => (usize, char) {
         cut: after_any_character,
-        feed: |text: &'ch str, offset| text.char_indices().map(move |(at, it)| (offset + at, it)),
+        feed: |text: &'ch str, Range { start: offset, .. }| text.char_indices().map(move |(at, it)| (offset + at, it)),
     }
     EncodeUtf16 => u16 {
         cut: after_any_character,
@@ -80,7 +80,7 @@ segmented! {
     }
     MatchIndices<P>(pattern) => (usize, &'ch str) {
         cut: after_any_character,
-        feed: |text: &'ch str, offset| {
+        feed: |text: &'ch str, Range { start: offset, .. }| {
             pattern.find_all(text).map(move |found| (offset + found.start, &text[found]))
         },
     }
@@ -171,7 +171,7 @@ struct Decode;
 impl Feed<&str> for Decode {
     type Item = char;
 
-    fn feed<F: Folder<char>>(&self, mut text: &str, _: usize, mut folder: F) -> F {
+    fn feed<F: Folder<char>>(&self, mut text: &str, _: Range<usize>, mut folder: F) -> F {
         /// Long enough to pay for starting a loop, short enough to fit between stray accents.
         const STRETCH: usize = 512;
         /// Text that is not ASCII tends to go on that way, so it is tested less often.

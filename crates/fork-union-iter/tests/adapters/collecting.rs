@@ -182,7 +182,7 @@ fn characters_of_every_width_reach_a_string_whole() {
 }
 
 #[test]
-fn a_result_large_enough_for_huge_pages_is_whole_and_can_grow() {
+fn a_result_of_megabytes_is_whole_and_can_grow() {
     let len = testkit::scaled(1 << 20);
     let mut squares: Vec<usize> = (0..len).into_par_iter().map(|i| i.wrapping_mul(i)).collect();
     squares.par_extend((len..2 * len).into_par_iter().flat_map_iter(|i| [i.wrapping_mul(i)]));

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use super::until::keep_if;
-use crate::iter::engine::{LenBound, Stage, Yield, adapter, sift, through_stage, wants_batches};
+use crate::iter::engine::{LenBound, Stage, Yield, adapter, through_stage};
 use crate::iter::plumbing::{Folder, UnindexedConsumer};
 use crate::iter::{IndexedParallelIterator, ParallelIterator};
 
@@ -25,8 +25,8 @@ impl<T, P: Fn(&T) -> bool + Sync> Stage<T> for Filtering<P> {
 
     #[inline]
     fn feed<F: Folder<T>>(&self, (): (), items: impl Iterator<Item = T>, next: F) -> ((), F) {
-        if const { wants_batches::<T, F>() } {
-            ((), sift(items.map(keep_if(&self.0)), next))
+        if const { F::TAKES_GAPS } {
+            ((), next.consume_some(items.map(keep_if(&self.0))))
         } else {
             ((), next.consume_iter(items.filter(&self.0)))
         }
@@ -56,8 +56,8 @@ impl<In, Out, P: Fn(In) -> Option<Out> + Sync> Stage<In> for FilterMapping<P> {
 
     #[inline]
     fn feed<F: Folder<Out>>(&self, (): (), items: impl Iterator<Item = In>, next: F) -> ((), F) {
-        if const { wants_batches::<Out, F>() } {
-            ((), sift(items.map(&self.0), next))
+        if const { F::TAKES_GAPS } {
+            ((), next.consume_some(items.map(&self.0)))
         } else {
             ((), next.consume_iter(items.filter_map(&self.0)))
         }

@@ -4,8 +4,10 @@ use std::fmt::{self, Debug};
 use std::marker::PhantomData;
 use std::ops::ControlFlow::{self, Break, Continue};
 
+use fork_union_core::divide::Cuts;
+
 use crate::iter::ParallelIterator;
-use crate::iter::engine::{Init, Seed, Stage, With, adapter, through_stage};
+use crate::iter::engine::{Init, Seed, Stage, With, adapter, cuts_of_total, through_stage};
 use crate::iter::fallible::Try;
 use crate::iter::plumbing::Folder;
 
@@ -45,6 +47,10 @@ struct Folding<F>(F);
 impl<In, U, F: Fn(U, In) -> U + Sync> Stage<In, U> for Folding<F> {
     type Out = U;
     const WITHHOLDS: bool = true;
+
+    fn cuts(&self) -> Cuts {
+        cuts_of_total::<U>()
+    }
 
     #[inline]
     fn feed<G: Folder<U>>(&self, total: U, items: impl Iterator<Item = In>, next: G) -> (U, G) {
@@ -133,6 +139,10 @@ where
     type Out = U;
     const WITHHOLDS: bool = true;
     const CAN_STOP: bool = true;
+
+    fn cuts(&self) -> Cuts {
+        cuts_of_total::<T>()
+    }
 
     fn feed<G: Folder<U>>(
         &self,

@@ -138,10 +138,21 @@ struct Mapping<F>(F);
 
 impl<In, Out, F: Fn(In) -> Out + Sync> Stage<In> for Mapping<F> {
     type Out = Out;
+    const KEEPS_GAPS: bool = true;
 
     #[inline]
     fn feed<G: Folder<Out>>(&self, (): (), items: impl Iterator<Item = In>, next: G) -> ((), G) {
         ((), next.consume_iter(items.map(&self.0)))
+    }
+
+    #[inline]
+    fn feed_some<G: Folder<Out>>(
+        &self,
+        (): (),
+        candidates: impl Iterator<Item = Option<In>>,
+        next: G,
+    ) -> ((), G) {
+        ((), next.consume_some(candidates.map(|candidate| candidate.map(&self.0))))
     }
 }
 

@@ -5,9 +5,10 @@
 //! [`Rights`], which then holds both consumers and drives the real source into them.
 
 use either::Either;
+use fork_union_core::divide::Cuts;
 
-use crate::iter::engine::{Batch, LenBound, Slots, Yield, stride, wants_batches};
-use crate::iter::plumbing::{Consumer, Folder, Reducer, UnindexedConsumer};
+use crate::iter::engine::{Batch, LenBound, Slots, Yield, cuts_of_both, stride, wants_batches};
+use crate::iter::plumbing::{Consumer, Folder, Reducer, UnindexedConsumer, feed_until_full};
 use crate::iter::{FromParallelIterator, IntoParallelIterator, ParallelExtend, ParallelIterator};
 
 /// An item that has something for the left collection, the right one, or both.
@@ -126,6 +127,10 @@ impl<T: Divisible, A: Consumer<T::Left>, B: Consumer<T::Right>> Consumer<T> for 
     type Result = (A::Result, B::Result);
     const HAS_STATE: bool = A::HAS_STATE || B::HAS_STATE;
 
+    fn cuts(&self) -> Cuts {
+        cuts_of_both(self.0.cuts(), self.1.cuts())
+    }
+
     #[inline]
     fn split_at(self, index: usize) -> (Self, Self, Self::Reducer) {
         let (a, b) = (self.0.split_at(index), self.1.split_at(index));
@@ -159,7 +164,7 @@ where
 impl<T: Divisible, A: Folder<T::Left>, B: Folder<T::Right>> Folder<T> for Pair<A, B> {
     type Result = (A::Result, B::Result);
     const CAN_STOP: bool = A::CAN_STOP && B::CAN_STOP;
-    const STORES: bool = A::STORES || B::STORES;
+    const STORES: bool = A::STORES && B::STORES;
 
     #[inline]
     fn consume(self, item: T) -> Self {
@@ -185,11 +190,7 @@ impl<T: Divisible, A: Folder<T::Left>, B: Folder<T::Right>> Folder<T> for Pair<A
             }
             return Pair(lefts.flush(self.0), rights.flush(self.1));
         }
-        while !(<Self as Folder<T>>::CAN_STOP && Folder::<T>::full(&self)) {
-            let Some(item) = items.next() else { break };
-            self = self.consume(item);
-        }
-        self
+        feed_until_full(self, items)
     }
 
     fn complete(self) -> Self::Result {

@@ -13,7 +13,6 @@ use crate::iter::{
     FromParallelIterator, IndexedParallelIterator, IntoParallelIterator, ParallelExtend,
     ParallelIterator,
 };
-use crate::pages::{growing, reserve};
 use crate::runtime::fork;
 
 /// Up to this size, room for every source item is cheaper than a chunk for each piece, even if a
@@ -43,13 +42,13 @@ impl<T: Send> ParallelExtend<T> for Vec<T> {
 /// Reserves a slot for each index of the source, if the items are best written in place.
 fn make_room<T>(vec: &mut Vec<T>, len: Option<usize>, bound: Option<LenBound>) -> Option<usize> {
     if let Some(len) = len {
-        reserve(vec, len);
+        vec.reserve(len);
         return Some(len);
     }
     let LenBound { max, is_tight } = bound?;
     let is_small = max.saturating_mul(size_of::<T>()) <= SPECULATIVE_BYTES;
     // A source too long for memory may still fail early, and then needs none.
-    ((is_tight || is_small) && growing(vec, |vec| vec.try_reserve(max)).is_ok()).then_some(max)
+    ((is_tight || is_small) && vec.try_reserve(max).is_ok()).then_some(max)
 }
 
 #[inline]
@@ -63,7 +62,7 @@ fn check_len(reported: usize, yielded: usize) {
 /// Appends through the indexed `drive`, which needs no fallback.
 pub(in crate::iter) fn extend_indexed<I: IndexedParallelIterator>(vec: &mut Vec<I::Item>, iter: I) {
     let len = iter.len();
-    reserve(vec, len);
+    vec.reserve(len);
     check_len(len, append_with(vec, len, |consumer| iter.drive(consumer)));
 }
 
@@ -75,7 +74,7 @@ pub(super) fn append_all<T: Send>(vec: &mut Vec<T>, chunks: Chunks<T>) {
         *vec = chunks.pop_front().unwrap_or_default();
         return;
     }
-    reserve(vec, len);
+    vec.reserve(len);
     append_with(vec, len, |slots| move_into(slots, len, chunks));
 }
 
@@ -102,8 +101,7 @@ pub(super) fn buffer<I: ParallelIterator>(iter: I) -> Chunks<I::Item> {
         return item_chunks(iter);
     }
     let len = len.unwrap_or_default();
-    let mut vec = Vec::new();
-    growing(&mut vec, |vec| vec.reserve_exact(len));
+    let mut vec = Vec::with_capacity(len);
     check_len(len, append_with(&mut vec, len, |consumer| iter.drive_unindexed(consumer)));
     vec.into()
 }

@@ -1,4 +1,7 @@
 //! Keeping some items and not others without a branch on each.
+//!
+//! A filter passes its rejects on as gaps, and the batch forms only in front of the folder that
+//! stores. So each item has been through every closure of the chain before the next one starts.
 
 use std::mem::{self, MaybeUninit};
 
@@ -93,6 +96,6 @@ impl<'s, T> Batch<'s, T> {
 /// Each slot holds an item that nothing else will read.
 #[inline(never)]
 unsafe fn pass_on<T, F: Folder<T>>(slots: &[MaybeUninit<T>], next: F) -> F {
-    // SAFETY: by the contract, and the iterator passes each slot once.
+    // SAFETY: the caller gives up the item in each slot, and the iterator reads each slot once.
     next.consume_iter(slots.iter().map(|slot| unsafe { slot.assume_init_read() }))
 }

@@ -8,8 +8,8 @@
 
 mod batch;
 mod bound;
+mod cuts;
 mod macros;
-mod poll;
 mod seed;
 mod sink;
 mod stage;
@@ -17,6 +17,7 @@ mod wrap;
 
 pub(super) use batch::{Batch, Slots, sift, stride, wants_batches};
 pub(super) use bound::{LenBound, Yield};
+pub(super) use cuts::{cuts_of_both, cuts_of_total};
 pub(super) use macros::{adapter, driven_by_bridge, splits_like, through_producer, through_stage};
 pub(super) use seed::{Init, Seed, With};
 pub(super) use sink::{Place, Sink, SinkConsumer, run};

@@ -4,9 +4,8 @@ use std::marker::PhantomData;
 
 use fork_union_core::divide::Cuts;
 
-use super::poll::{GROUP, is_group_due};
 use crate::iter::ParallelIterator;
-use crate::iter::plumbing::{Consumer, Folder, Reducer, UnindexedConsumer};
+use crate::iter::plumbing::{Consumer, Folder, Reducer, UnindexedConsumer, feed_until_full};
 
 /// The end of a chain. All threads share the sink; each piece has a `Place` and then a `State`.
 pub(crate) trait Sink<T>: Sync {
@@ -20,7 +19,7 @@ pub(crate) trait Sink<T>: Sync {
     /// See [`Consumer::HAS_STATE`].
     const HAS_STATE: bool;
 
-    /// Whether a piece can be skipped, settled or outrun. If so, items come through `push` alone.
+    /// Whether a piece can be skipped or end early. If so, items come through `push` alone.
     const CAN_STOP: bool = false;
 
     /// See [`Folder::STORES`].
@@ -28,7 +27,7 @@ pub(crate) trait Sink<T>: Sync {
 
     /// See [`Consumer::cuts`].
     fn cuts(&self) -> Cuts {
-        Cuts::Significant
+        if Self::HAS_STATE { Cuts::Significant } else { Cuts::Invisible }
     }
 
     fn start(&self, place: Self::Place) -> Self::State;
@@ -50,18 +49,9 @@ pub(crate) trait Sink<T>: Sync {
         false
     }
 
-    /// Whether a started piece has its answer.
-    fn is_settled(&self, _state: &Self::State) -> bool {
+    /// Whether a started piece has its answer, or another's answer has made it pointless.
+    fn full(&self, _state: &Self::State) -> bool {
         false
-    }
-
-    /// Whether another piece's answer has made a started one pointless.
-    fn is_outrun(&self, _state: &Self::State) -> bool {
-        false
-    }
-
-    fn full(&self, state: &Self::State) -> bool {
-        self.is_settled(state) || self.is_outrun(state)
     }
 }
 
@@ -149,13 +139,11 @@ impl<T, S: Sink<T, State = State>, State> Folder<T> for SinkFolder<'_, S, State>
 
     #[inline]
     fn consume_iter<I: IntoIterator<Item = T>>(self, items: I) -> Self {
-        let Self { sink, state } = self;
-        let state = if S::CAN_STOP {
-            feed_until_full(sink, state, items.into_iter())
+        if const { S::CAN_STOP } {
+            feed_until_full(self, items)
         } else {
-            sink.feed(state, items.into_iter())
-        };
-        Self { sink, state }
+            Self { sink: self.sink, state: self.sink.feed(self.state, items.into_iter()) }
+        }
     }
 
     fn complete(self) -> S::Output {
@@ -165,31 +153,6 @@ impl<T, S: Sink<T, State = State>, State> Folder<T> for SinkFolder<'_, S, State>
     fn full(&self) -> bool {
         S::CAN_STOP && self.sink.full(&self.state)
     }
-}
-
-#[inline]
-fn feed_until_full<T, S: Sink<T>>(
-    sink: &S,
-    mut state: S::State,
-    mut items: impl Iterator<Item = T>,
-) -> S::State {
-    let mut singles = 0;
-    while !sink.full(&state) {
-        if is_group_due(singles, &items) {
-            for _ in 0..GROUP {
-                let Some(item) = items.next() else { return state };
-                state = sink.push(state, item);
-                if sink.is_settled(&state) {
-                    return state;
-                }
-            }
-        } else {
-            let Some(item) = items.next() else { break };
-            state = sink.push(state, item);
-            singles += 1;
-        }
-    }
-    state
 }
 
 pub(crate) struct SinkReducer<'s, S, T>(&'s S, PhantomData<fn(T)>);

@@ -4,20 +4,27 @@ use std::iter;
 
 use fork_union_core::divide::Cuts;
 
-use super::Seed;
-use super::poll::{GROUP, is_group_due};
-use crate::iter::plumbing::{Consumer, Folder, UnindexedConsumer};
+use super::{Seed, cuts_of_both};
+use crate::iter::plumbing::{Consumer, Folder, UnindexedConsumer, feed_until_full};
 
 /// A step between a source and a terminal. All threads share the stage; each piece has a `State`.
 pub(crate) trait Stage<In, State = ()>: Sync {
     type Out;
 
     /// Whether it may take many items and pass none on. The next folder then gets no chance to
-    /// notice a stop, so in a chain that can stop such a stage is fed a few items at a time.
+    /// notice a stop, so in a chain that can stop such a stage is fed one item at a time.
     const WITHHOLDS: bool = false;
 
     /// Whether [`full`](Self::full) can be true. If so, `feed` must return once it is.
     const CAN_STOP: bool = false;
+
+    /// Whether [`feed_some`](Self::feed_some) passes the gaps on.
+    const KEEPS_GAPS: bool = false;
+
+    /// See [`Consumer::cuts`]. It counts only with a seed that has state.
+    fn cuts(&self) -> Cuts {
+        Cuts::Significant
+    }
 
     /// Passes what becomes of `items` on to `next`.
     fn feed<F: Folder<Self::Out>>(
@@ -26,6 +33,16 @@ pub(crate) trait Stage<In, State = ()>: Sync {
         items: impl Iterator<Item = In>,
         next: F,
     ) -> (State, F);
+
+    /// See [`Folder::consume_some`].
+    fn feed_some<F: Folder<Self::Out>>(
+        &self,
+        state: State,
+        candidates: impl Iterator<Item = Option<In>>,
+        next: F,
+    ) -> (State, F) {
+        self.feed(state, candidates.flatten(), next)
+    }
 
     /// Passes on whatever is still held when the piece ends.
     fn finish<F: Folder<Self::Out>>(&self, _state: State, next: F) -> F {
@@ -62,7 +79,8 @@ where
     const HAS_STATE: bool = D::HAS_STATE || C::HAS_STATE;
 
     fn cuts(&self) -> Cuts {
-        if D::HAS_STATE { Cuts::Significant } else { self.next.cuts() }
+        let own = if D::HAS_STATE { self.stage.cuts() } else { Cuts::Invisible };
+        cuts_of_both(own, self.next.cuts())
     }
 
     #[inline]
@@ -113,29 +131,6 @@ impl<S, State, F> StageFolder<'_, S, State, F> {
         let (state, next) = self.stage.feed(self.state, items, self.next);
         Self { stage: self.stage, state, next }
     }
-
-    #[inline]
-    fn feed_until_full<In>(mut self, mut items: impl Iterator<Item = In>) -> Self
-    where
-        S: Stage<In, State>,
-        F: Folder<S::Out>,
-    {
-        let (mut singles, mut is_dry) = (0, false);
-        while !is_dry && !self.full() {
-            if is_group_due(singles, &items) {
-                self = self.feed((0..GROUP).map_while(|_| {
-                    let item = items.next();
-                    is_dry = item.is_none();
-                    item
-                }));
-            } else {
-                let Some(item) = items.next() else { break };
-                self = self.consume(item);
-                singles += 1;
-            }
-        }
-        self
-    }
 }
 
 impl<In, S, State, F> Folder<In> for StageFolder<'_, S, State, F>
@@ -145,7 +140,7 @@ where
 {
     type Result = F::Result;
     const CAN_STOP: bool = S::CAN_STOP || F::CAN_STOP;
-    const STORES: bool = !S::WITHHOLDS && F::STORES;
+    const TAKES_GAPS: bool = S::KEEPS_GAPS && F::TAKES_GAPS;
 
     #[inline]
     fn consume(self, item: In) -> Self {
@@ -155,10 +150,16 @@ where
     #[inline]
     fn consume_iter<I: IntoIterator<Item = In>>(self, items: I) -> Self {
         if const { S::WITHHOLDS && F::CAN_STOP } {
-            self.feed_until_full(items.into_iter())
+            feed_until_full(self, items)
         } else {
             self.feed(items.into_iter())
         }
+    }
+
+    #[inline]
+    fn consume_some(self, candidates: impl Iterator<Item = Option<In>>) -> Self {
+        let (state, next) = self.stage.feed_some(self.state, candidates, self.next);
+        Self { stage: self.stage, state, next }
     }
 
     fn complete(self) -> F::Result {

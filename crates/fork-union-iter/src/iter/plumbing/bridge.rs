@@ -7,6 +7,7 @@ use super::{
     Consumer, Folder, Producer, ProducerCallback, Reducer, UnindexedConsumer, UnindexedProducer,
 };
 use crate::iter::IndexedParallelIterator;
+use crate::iter::engine::cuts_of_both;
 use crate::runtime::global_scheduler;
 
 /// Runs an indexed iterator's producer into `consumer`. This is the usual body of
@@ -37,24 +38,31 @@ where
     par_iter.with_producer(Awaiting { len, consumer })
 }
 
-/// Runs a producer of `len` items into `consumer`, on the current pool.
+/// Runs a producer of `len` items into `consumer`, on the current pool. If it has too few items to
+/// be cut, it runs on the caller and needs no pool.
 #[inline]
 pub fn bridge_producer_consumer<P, C>(len: usize, producer: P, consumer: C) -> C::Result
 where
     P: Producer,
     C: Consumer<P::Item>,
 {
-    Scheduler::divide_on_current(global_scheduler, len, Indexed(producer, consumer))
+    let is_whole = len / 2 < producer.min_len().max(1);
+    let work = Indexed(producer, consumer);
+    if is_whole { work.run(0) } else { Scheduler::divide_on_current(global_scheduler, len, work) }
 }
 
-/// Runs a producer that picks its own split points into `consumer`, on the current pool.
+/// Runs a producer that picks its own split points into `consumer`, on the current pool. If it
+/// refuses its first split, it runs on the caller and needs no pool.
 #[inline]
 pub fn bridge_unindexed<P, C>(producer: P, consumer: C) -> C::Result
 where
     P: UnindexedProducer,
     C: UnindexedConsumer<P::Item>,
 {
-    Scheduler::divide_on_current(global_scheduler, 0, Unindexed(producer, consumer))
+    let (front, back) = producer.split();
+    let is_whole = back.is_none();
+    let work = Unindexed([Some(front), back], consumer);
+    if is_whole { work.run(0) } else { Scheduler::divide_on_current(global_scheduler, 0, work) }
 }
 
 struct Awaiting<C> {
@@ -93,11 +101,8 @@ impl<P: Producer, C: Consumer<P::Item>> Divisible for Indexed<P, C> {
     }
 
     fn cuts(&self) -> Cuts {
-        match (P::HAS_STATE, C::HAS_STATE) {
-            (true, _) => Cuts::Significant,
-            (false, true) => self.1.cuts(),
-            (false, false) => Cuts::Invisible,
-        }
+        let own = if P::HAS_STATE { Cuts::Significant } else { Cuts::Invisible };
+        cuts_of_both(own, self.1.cuts())
     }
 
     fn is_moot(&self) -> bool {
@@ -111,7 +116,8 @@ impl<P: Producer, C: Consumer<P::Item>> Divisible for Indexed<P, C> {
         Ok((Self(front, left), Self(back, right), reducer))
     }
 
-    #[inline]
+    /// Out of line, so that the caller and the pool share one copy of the loop over items.
+    #[inline(never)]
     fn run(self, _: usize) -> C::Result {
         fold_piece(self.1, |folder| self.0.fold_with(folder))
     }
@@ -121,7 +127,8 @@ impl<P: Producer, C: Consumer<P::Item>> Divisible for Indexed<P, C> {
     }
 }
 
-struct Unindexed<P, C>(P, C);
+/// It has two producers only at first, when the caller has split but the pool has not yet.
+struct Unindexed<P, C>([Option<P>; 2], C);
 
 impl<P: UnindexedProducer, C: UnindexedConsumer<P::Item>> Divisible for Unindexed<P, C> {
     type Output = C::Result;
@@ -139,19 +146,31 @@ impl<P: UnindexedProducer, C: UnindexedConsumer<P::Item>> Divisible for Unindexe
 
     #[inline]
     fn split_at(self, _: usize) -> Result<(Self, Self, C::Reducer), Self> {
-        let Self(producer, consumer) = self;
-        match producer.split() {
-            (whole, None) => Err(Self(whole, consumer)),
-            (front, Some(back)) => {
-                let reducer = consumer.to_reducer();
-                Ok((Self(front, consumer.split_off_left()), Self(back, consumer), reducer))
+        let Self(producers, consumer) = self;
+        let (front, back) = match producers {
+            [Some(whole), None] => {
+                let (front, back) = whole.split();
+                (Some(front), back)
             }
+            [front, back] => (front, back),
+        };
+        if back.is_none() {
+            return Err(Self([front, None], consumer));
         }
+        let reducer = consumer.to_reducer();
+        Ok((Self([front, None], consumer.split_off_left()), Self([back, None], consumer), reducer))
     }
 
-    #[inline]
+    #[inline(never)]
     fn run(self, _: usize) -> C::Result {
-        fold_piece(self.1, |folder| self.0.fold_with(folder))
+        fold_piece(self.1, |mut folder| {
+            let [mut next, mut later] = self.0;
+            while let Some(producer) = next {
+                folder = producer.fold_with(folder);
+                next = later.take().filter(|_| !folder.full());
+            }
+            folder
+        })
     }
 
     fn merge(reducer: C::Reducer, left: C::Result, right: C::Result) -> C::Result {

@@ -12,6 +12,7 @@ mod bridge;
 
 use fork_union_core::divide::Cuts;
 
+use super::engine::{sift, wants_batches};
 pub use bridge::{bridge, bridge_producer_consumer, bridge_unindexed};
 
 /// A source of known length that can be cut at any index.
@@ -99,7 +100,7 @@ pub trait Consumer<Item>: Send + Sized {
     /// of integers.
     #[doc(hidden)]
     fn cuts(&self) -> Cuts {
-        Cuts::Significant
+        if Self::HAS_STATE { Cuts::Significant } else { Cuts::Invisible }
     }
 
     /// Cuts into the receiver of the first `index` items, that of the rest, and their reducer.
@@ -130,27 +131,33 @@ pub trait Folder<Item>: Sized {
     /// loop vectorize.
     const CAN_STOP: bool = true;
 
-    /// Whether it stores its items. A filter then does better to pass them on in batches than to
-    /// branch on each.
+    /// Whether it only stores its items, so that no closure can tell if they come late, in batches.
     const STORES: bool = false;
+
+    /// Whether a filter does better to call [`consume_some`](Self::consume_some) than to branch.
+    #[doc(hidden)]
+    const TAKES_GAPS: bool = wants_batches::<Item, Self>();
 
     /// Takes one item.
     fn consume(self, item: Item) -> Self;
 
     /// Takes items until they end or the folder is full.
-    fn consume_iter<I>(mut self, iter: I) -> Self
+    fn consume_iter<I>(self, iter: I) -> Self
     where
         I: IntoIterator<Item = Item>,
     {
-        let mut items = iter.into_iter();
-        if !Self::CAN_STOP {
-            return items.fold(self, Self::consume);
+        if const { Self::CAN_STOP } {
+            feed_until_full(self, iter)
+        } else {
+            iter.into_iter().fold(self, Self::consume)
         }
-        while !self.full() {
-            let Some(item) = items.next() else { break };
-            self = self.consume(item);
-        }
-        self
+    }
+
+    /// Takes the candidates that are `Some`. Called only if [`TAKES_GAPS`](Self::TAKES_GAPS).
+    #[doc(hidden)]
+    #[inline]
+    fn consume_some(self, candidates: impl Iterator<Item = Option<Item>>) -> Self {
+        sift(candidates, self)
     }
 
     /// Ends the piece.
@@ -158,6 +165,20 @@ pub trait Folder<Item>: Sized {
 
     /// Whether further items can no longer change the outcome.
     fn full(&self) -> bool;
+}
+
+/// Asks `folder` before computing each item, since any item may be slow or have side effects.
+#[inline]
+pub(crate) fn feed_until_full<T, F: Folder<T>>(
+    mut folder: F,
+    items: impl IntoIterator<Item = T>,
+) -> F {
+    let mut items = items.into_iter();
+    while !(F::CAN_STOP && folder.full()) {
+        let Some(item) = items.next() else { break };
+        folder = folder.consume(item);
+    }
+    folder
 }
 
 /// Joins the results of two neighbouring pieces.

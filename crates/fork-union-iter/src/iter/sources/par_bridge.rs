@@ -54,7 +54,8 @@ unindexed! {
         drive: |bridge, consumer| {
             let source = Source::new(bridge.iter);
             let sideline = Sideline::default();
-            let count = current_num_threads();
+            // A lone taker could not be split, and so would run on the caller.
+            let count = current_num_threads().max(2);
             let takers = Takers { source: &source, sideline: &sideline, count, has_first: true };
             bridge_unindexed(takers, consumer)
         },

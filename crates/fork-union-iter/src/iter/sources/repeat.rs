@@ -162,7 +162,8 @@ impl<T: Clone> RepeatN<T> {
 
     fn items(self) -> impl DoubleEndedIterator<Item = T> + ExactSizeIterator {
         match self.element {
-            Some(element) => Either::Left(iter::repeat_n(element, self.count)),
+            // `fuse` hides the `count` of std's iterator, which would skip the clones.
+            Some(element) => Either::Left(iter::repeat_n(element, self.count).fuse()),
             None => Either::Right(iter::empty()),
         }
     }

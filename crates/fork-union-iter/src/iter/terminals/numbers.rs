@@ -1,25 +1,29 @@
 //! What reductions do differently for the primitive numbers. The tests on types fold to constants.
 
-use std::any::type_name;
+use std::any::TypeId;
 
 use fork_union_core::divide::Cuts;
+
+use crate::iter::engine::cuts_of_total;
 
 /// How many floats are combined with each other before they join the running total.
 const GROUP: usize = 8;
 
+macro_rules! is_one_of {
+    ($type:ty: $($candidate:ty)+) => {
+        $(typeid::of::<$type>() == TypeId::of::<$candidate>())||+
+    };
+}
+
 #[inline]
-pub(super) fn is_float<T>() -> bool {
-    matches!(type_name::<T>(), "f32" | "f64")
+fn is_float<T>() -> bool {
+    is_one_of!(T: f32 f64)
 }
 
 #[inline]
 pub(super) fn cuts_of_sum<T>() -> Cuts {
-    match type_name::<T>() {
-        "u8" | "u16" | "u32" | "u64" | "u128" | "usize" => Cuts::Invisible,
-        "i8" | "i16" | "i32" | "i64" | "i128" | "isize" => Cuts::Invisible,
-        _ if is_float::<T>() => Cuts::Cheap,
-        _ => Cuts::Significant,
-    }
+    let is_exact = is_one_of!(T: u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
+    if is_exact { Cuts::Invisible } else { cuts_of_total::<T>() }
 }
 
 /// Folds `items` into a float with `absorb`, for as long as a whole group is known to be there. The

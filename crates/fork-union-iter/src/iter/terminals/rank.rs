@@ -6,14 +6,16 @@
 
 use std::cell::Cell;
 use std::sync::Mutex;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::{Acquire, Release};
 
 use crate::iter::engine::Place;
 
 pub(super) struct Ranks {
     start: Cell<u128>,
     end: u128,
+    /// How many earlier parts have been split off without an index.
+    parts: Cell<usize>,
 }
 
 /// The ranks given to each index, as powers of two. The first suits any source. The others serve
@@ -22,7 +24,7 @@ const INDEX_SCALES: [u32; 3] = [64, 32, 0];
 
 impl Ranks {
     pub(super) fn all() -> Self {
-        Self { start: Cell::new(0), end: u128::MAX }
+        Self { start: Cell::new(0), end: u128::MAX, parts: Cell::new(0) }
     }
 
     #[inline]
@@ -33,7 +35,7 @@ impl Ranks {
     #[inline]
     fn take_front(&self, width: u128) -> Self {
         let start = self.start.replace(self.start() + width);
-        Self { start: Cell::new(start), end: self.start() }
+        Self { start: Cell::new(start), end: self.start(), parts: Cell::new(0) }
     }
 }
 
@@ -47,41 +49,60 @@ impl Place for Ranks {
         (self.take_front(widths.find(|&width| width < room).unwrap_or(room / 2)), self)
     }
 
+    /// Gives the first part a half, and later ones less and less, since any number may follow.
     #[inline]
     fn split_off_left(&self) -> Self {
-        self.take_front((self.end - self.start()) / 2)
+        self.parts.set(self.parts.get().saturating_add(1));
+        self.take_front((self.end - self.start()) >> (1 + self.parts.get().ilog2()))
     }
 }
 
-/// The least rank at which a match was found, as two halves that can be read without a lock.
+const WORDS: usize = (u128::BITS / usize::BITS) as usize;
+
+/// The least rank at which a match was found, as words that can be read without a lock.
 ///
-/// A writer stores `low`, then `high` with `Release`. A reader whose `Acquire` load of `high` equals
-/// its own upper half thus reads the `low` of that rank or of a lesser one. A lesser rank either has
-/// the same upper half, and the comparison is exact, or beats the reader whatever `low` says.
+/// A writer stores them from the lowest up with `Release`, and a reader loads them from the highest
+/// down with `Acquire`. So each word read is of the same rank as the one before, or of a lesser rank.
+/// That either has the same higher words, and the comparison is exact, or beats the reader anyway.
 pub(super) struct Best {
-    high: AtomicU64,
-    low: AtomicU64,
+    lowest_first: [AtomicUsize; WORDS],
     writer: Mutex<()>,
+}
+
+#[inline]
+fn word(rank: u128, index: usize) -> usize {
+    (rank >> (index as u32 * usize::BITS)) as usize
 }
 
 impl Best {
     #[inline]
     pub(super) fn none() -> Self {
-        Self { high: u64::MAX.into(), low: u64::MAX.into(), writer: Mutex::new(()) }
+        Self {
+            lowest_first: [const { AtomicUsize::new(usize::MAX) }; WORDS],
+            writer: Mutex::new(()),
+        }
     }
 
     #[cold]
     pub(super) fn record(&self, rank: u128) {
         let _turn = self.writer.lock();
         if !self.beats(rank) {
-            self.low.store(rank as u64, Relaxed);
-            self.high.store((rank >> 64) as u64, Release);
+            for (index, slot) in self.lowest_first.iter().enumerate() {
+                slot.store(word(rank, index), Release);
+            }
         }
     }
 
     #[inline]
     pub(super) fn beats(&self, rank: u128) -> bool {
-        let (best, own) = (self.high.load(Acquire), (rank >> 64) as u64);
-        best <= own && (best < own || self.low.load(Relaxed) < rank as u64)
+        for index in (0..WORDS).rev() {
+            let (best, own) = (self.lowest_first[index].load(Acquire), word(rank, index));
+            if best > own {
+                return false;
+            } else if best < own {
+                return true;
+            }
+        }
+        false
     }
 }

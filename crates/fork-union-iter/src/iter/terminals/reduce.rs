@@ -8,8 +8,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use fork_union_core::divide::Cuts;
 
-use super::numbers::{cuts_of_sum, fold_groups, is_float};
-use crate::iter::engine::Sink;
+use super::numbers::{cuts_of_sum, fold_groups};
+use crate::iter::engine::{Sink, cuts_of_total};
 use crate::iter::fallible::Try;
 
 /// The part of a `Sink` impl that says that a piece's state is also its output.
@@ -79,7 +79,7 @@ impl<T: Send, ID: Fn() -> T + Sync, F: Fn(T, T) -> T + Sync> Sink<T> for Reduce<
     const HAS_STATE: bool = true;
 
     fn cuts(&self) -> Cuts {
-        if is_float::<T>() { Cuts::Cheap } else { Cuts::Significant }
+        cuts_of_total::<T>()
     }
 
     fn start(&self, (): ()) -> T {
@@ -117,6 +117,10 @@ impl<T: Send, F: Fn(T, T) -> T + Sync, const GROUPING_SHOWS: bool> Sink<T>
 {
     accumulates!(Option<T>);
     const HAS_STATE: bool = GROUPING_SHOWS;
+
+    fn cuts(&self) -> Cuts {
+        if GROUPING_SHOWS { cuts_of_total::<T>() } else { Cuts::Invisible }
+    }
 
     fn start(&self, (): ()) -> Option<T> {
         None
@@ -254,6 +258,10 @@ impl<T, P: Send + Product<T> + Product<P>> Sink<T> for Multiply<P> {
     accumulates!(P);
     const HAS_STATE: bool = true;
 
+    fn cuts(&self) -> Cuts {
+        cuts_of_total::<P>()
+    }
+
     fn start(&self, (): ()) -> P {
         iter::empty::<T>().product()
     }
@@ -302,6 +310,10 @@ where
     const HAS_STATE: bool = true;
     const CAN_STOP: bool = true;
 
+    fn cuts(&self) -> Cuts {
+        cuts_of_total::<R::Output>()
+    }
+
     fn start(&self, (): ()) -> Self::State {
         Continue((self.first)())
     }
@@ -333,11 +345,7 @@ where
         self.failed.load(Relaxed)
     }
 
-    fn is_settled(&self, total: &Self::State) -> bool {
-        total.is_break()
-    }
-
-    fn is_outrun(&self, _total: &Self::State) -> bool {
-        self.failed.load(Relaxed)
+    fn full(&self, total: &Self::State) -> bool {
+        total.is_break() || self.failed.load(Relaxed)
     }
 }

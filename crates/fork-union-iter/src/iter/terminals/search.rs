@@ -49,12 +49,8 @@ impl<T, R: Send, F: Fn(T) -> Option<R> + Sync> Sink<T> for FindAny<F> {
         self.found.load(Relaxed)
     }
 
-    fn is_settled(&self, found: &Option<R>) -> bool {
-        found.is_some()
-    }
-
-    fn is_outrun(&self, _found: &Option<R>) -> bool {
-        self.found.load(Relaxed)
+    fn full(&self, found: &Option<R>) -> bool {
+        found.is_some() || self.found.load(Relaxed)
     }
 }
 
@@ -122,12 +118,8 @@ impl<T, R: Send, F: Fn(T) -> Option<R> + Sync, const LAST: bool> Sink<T> for Fin
         self.best.beats(Self::distance(ranks))
     }
 
-    fn is_settled(&self, (_, found): &Self::State) -> bool {
-        !LAST && found.is_some()
-    }
-
-    fn is_outrun(&self, (distance, _): &Self::State) -> bool {
-        self.best.beats(*distance)
+    fn full(&self, (distance, found): &Self::State) -> bool {
+        (!LAST && found.is_some()) || self.best.beats(*distance)
     }
 }
 

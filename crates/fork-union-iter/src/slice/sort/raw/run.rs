@@ -32,8 +32,7 @@ impl<T: Send> Run<'_, T> {
     /// Lends all of `v` to `sort` as one run.
     pub(crate) fn with_spare_room(v: &mut [T], sort: impl FnOnce(&mut Run<'_, T>)) {
         assert!(size_of::<T>() != 0, "a merge tells elements apart by address");
-        let mut spare = Vec::new();
-        crate::pages::reserve(&mut spare, v.len());
+        let mut spare = Vec::with_capacity(v.len());
         let (full, empty) = (v.as_mut_ptr(), spare.as_mut_ptr());
         let mut run = Run { full, empty, len: v.len(), away: false, borrow: PhantomData };
         sort(&mut run);
