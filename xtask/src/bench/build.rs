@@ -95,6 +95,8 @@ pub(super) fn scratch() -> PathBuf {
 pub(super) fn release_build() -> Command {
     let mut build = cargo();
     build.args(["build", "--release", "--message-format=json-render-diagnostics"]);
+    // Set in the environment, it would cut the code into more units and so change what is inlined.
+    build.env("CARGO_INCREMENTAL", "0");
     build
 }
 

@@ -63,6 +63,7 @@ fn report(page: &mut Page<'_>) {
     losses(page);
     standings(page);
     verdict(page);
+    page.paragraph("These are bare loops. `--suite programs` shows what whole crates gain.");
 }
 
 fn summary(page: &mut Page<'_>) {
