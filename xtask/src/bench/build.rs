@@ -33,9 +33,18 @@ impl From<Vec<Program>> for Built {
 impl Built {
     /// Builds those of the suite's peers that the options ask for. One that fails is skipped.
     pub(super) fn add_peers(&mut self, options: &Options, build: fn(&str) -> Result<Program>) {
+        self.add_optional(options.suite.peers, options, build);
+    }
+
+    /// The same for any backends that are built only for `--peers`, or when named.
+    pub(super) fn add_optional(
+        &mut self,
+        backends: &[&'static str],
+        options: &Options,
+        build: fn(&str) -> Result<Program>,
+    ) {
         let asked_for = options.peers || !options.backend.is_empty();
-        let peers = options.suite.peers.iter();
-        for &backend in peers.filter(|peer| asked_for && options.wants_backend(peer)) {
+        for &backend in backends.iter().filter(|peer| asked_for && options.wants_backend(peer)) {
             eprintln!("building {backend}");
             match build(backend) {
                 Ok(program) => self.programs.push(program),

@@ -8,6 +8,7 @@ mod break_even;
 mod build;
 mod build_cost;
 mod charts;
+mod cpp;
 mod docs;
 mod machine;
 mod options;

@@ -4,11 +4,11 @@ use anyhow::Result;
 use bench_harness::protocol::Metric;
 
 use super::Suite;
-use crate::bench::break_even;
 use crate::bench::build::{self, Built};
 use crate::bench::options::Options;
 use crate::bench::report::{Column, Contest, Gains, OUTSIDE, Page, units};
 use crate::bench::results::{Row, distinct};
+use crate::bench::{break_even, cpp};
 
 pub(super) const SUITE: Suite = Suite {
     summary,
@@ -35,10 +35,12 @@ const NOT_LOOPS: [&str; 4] = ["fib", "scope", "spawn", "tasks"];
 fn programs(options: &Options) -> Result<Built> {
     let mut built = Built::from(vec![build::member("bench-pool")?]);
     built.add_peers(options, build::peer);
+    cpp::add_programs(&mut built, options);
     Ok(built)
 }
 
 fn report(page: &mut Page<'_>) {
+    let in_cpp = cpp::take_rows(page);
     let all = page.backends();
     let (peers, usual): (Vec<_>, Vec<_>) = all.iter().partition(|name| PEERS.contains(name));
 
@@ -64,9 +66,12 @@ fn report(page: &mut Page<'_>) {
     standings(page);
     verdict(page);
     page.paragraph("These are bare loops. `--suite programs` shows what whole crates gain.");
+    cpp::report(page, in_cpp);
 }
 
 fn summary(page: &mut Page<'_>) {
+    // Their figures are in `docs/cpp.md`.
+    cpp::take_rows(page);
     verdict(page);
     page.chart(break_even::WORKLOAD, "Speed-up of a light loop over the serial one, by its size");
     workloads(page);
