@@ -17,6 +17,7 @@
 //! | Loop, reduce, search or collect | [`iter`], through the [`prelude`] |
 //! | Chunk, sort or split | [`slice`](mod@slice), [`str`](mod@str) |
 //! | Recurse or spawn | [`join`], [`scope`], [`spawn`] |
+//! | Stream in order, cancel, scan or select | [`extras`] |
 //! | Configure threads | [`ThreadPoolBuilder`] |
 //!
 //! # Differences from Rayon
@@ -31,6 +32,7 @@
 
 pub mod array;
 pub mod collections;
+pub mod extras;
 pub mod iter;
 pub mod option;
 pub mod prelude;

@@ -19,7 +19,7 @@ pub mod plumbing;
 mod adapters;
 mod collect;
 mod convert;
-mod engine;
+pub(crate) mod engine;
 mod fallible;
 mod indexed;
 mod parallel;

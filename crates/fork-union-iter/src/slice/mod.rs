@@ -16,4 +16,5 @@ pub use chunks::{
 pub use items::{ArrayWindows, Iter, IterMut, Windows};
 pub use mutable::ParallelSliceMut;
 pub use shared::ParallelSlice;
+pub(crate) use sort::select_nth;
 pub use splits::{ChunkBy, ChunkByMut, Split, SplitInclusive, SplitInclusiveMut, SplitMut};

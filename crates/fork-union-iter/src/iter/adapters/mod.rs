@@ -29,6 +29,7 @@ pub(super) use map::copy;
 pub use map::{Cloned, Copied, Inspect, Map, MapInit, MapWith, Update};
 pub use panic_fuse::PanicFuse;
 pub use select::{Rev, Skip, StepBy, Take};
+pub(crate) use until::until;
 pub use until::{TakeAny, TakeAnyWhile, WhileSome};
 pub(super) use until::{UntilFailure, keep_if};
 pub use zip::{Enumerate, Zip, ZipEq};

@@ -113,7 +113,7 @@ impl<T> Stage<T> for Quota {
 }
 
 /// Ends `items` once `stopped` holds, asking before each item is computed.
-pub(super) fn until<I: Iterator>(
+pub(crate) fn until<I: Iterator>(
     mut items: I,
     stopped: impl Fn() -> bool,
 ) -> impl Iterator<Item = I::Item> {

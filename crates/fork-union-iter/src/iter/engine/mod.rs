@@ -16,11 +16,11 @@ mod stage;
 mod wrap;
 
 pub(super) use batch::{Batch, Slots, sift, stride, wants_batches};
-pub(super) use bound::{LenBound, Yield};
+pub(crate) use bound::{LenBound, Yield};
 pub(super) use cuts::{cuts_of_both, cuts_of_total};
-pub(super) use macros::{adapter, driven_by_bridge, splits_like, through_producer, through_stage};
-pub(super) use seed::{Init, Seed, With};
-pub(super) use sink::{Place, Sink, SinkConsumer, run};
-pub(super) use stage::{Stage, StageConsumer, StageFolder};
+pub(crate) use macros::{adapter, driven_by_bridge, splits_like, through_producer, through_stage};
+pub(crate) use seed::{Init, Seed, With};
+pub(crate) use sink::{Place, Sink, SinkConsumer, run};
+pub(crate) use stage::{Stage, StageConsumer, StageFolder};
 pub(crate) use wrap::fold_producer;
 pub(super) use wrap::{Wrap, WrapPair, with_wrapped, with_wrapped_pair};

@@ -15,10 +15,12 @@ mod pieces;
 mod presorted;
 mod quicksort;
 mod raw;
+mod select;
 mod stable;
 
 pub(super) use keyed::by_cached_key;
 pub(super) use quicksort::unstable;
+pub(crate) use select::select_nth;
 pub(super) use stable::stable;
 
 /// A strict "comes before" test that threads can share.

@@ -2,6 +2,8 @@
 //!
 //! Each takes `goes_left(element, pivot)` and returns how many elements went left.
 
+use std::ops::Range;
+
 use super::pieces::{self, fork};
 use super::{IsLess, raw};
 
@@ -24,7 +26,7 @@ pub(super) fn around<T: Send>(
     mid
 }
 
-fn serial<T>(v: &mut [T], pivot: &T, goes_left: &impl IsLess<T>) -> usize {
+pub(super) fn serial<T>(v: &mut [T], pivot: &T, goes_left: &impl IsLess<T>) -> usize {
     if pieces::moves_cheaply::<T>() {
         raw::partition_by_sweep(v, pivot, goes_left)
     } else {
@@ -94,47 +96,53 @@ type Serial<'a, T> = dyn Fn(&mut [T], &T) -> usize + Sync + 'a;
 fn parallel<T: Send>(v: &mut [T], pivot: usize, chunks: usize, serial: &Serial<'_, T>) -> usize {
     let (sample, rest) = v.split_at_mut(2 * pivot + 1);
     let (below, above) = sample.split_at_mut(pivot);
-    let [left, unsure, _] =
-        bracket(rest, &mut below[pivot - chunks..], &mut above[1..=chunks], serial);
-    let left = left + serial(&mut rest[left..left + unsure], &above[0]);
+    let group = |chunk: &mut [T], below: Option<&T>, above: Option<&T>| {
+        let (below, above) = below.zip(above).expect("each chunk has both pivots");
+        let left = serial(chunk, below);
+        left..left + serial(&mut chunk[left..], above)
+    };
+    let unsure =
+        bracket(rest, chunks, &mut below[pivot - chunks..], &mut above[1..=chunks], &group);
+    let left = unsure.start + serial(&mut rest[unsure], &above[0]);
     exchange(&mut v[pivot + 1..], pivot, left);
     v.swap(pivot, pivot + left);
     pivot + left
 }
 
-/// Groups `v` into left, unsure and right elements, one chunk to each pair of stand-in pivots.
-/// Returns the three lengths.
-fn bracket<T: Send>(
+/// Groups one chunk by its lower and its upper pivot, and returns where the unsure elements are.
+type Group<'a, T> = dyn Fn(&mut [T], Option<&T>, Option<&T>) -> Range<usize> + Sync + 'a;
+
+/// Groups `v` into left, unsure and right elements, in `chunks` parallel chunks, and returns where
+/// the unsure ones are. `below` and `above` each have a pivot for every chunk, or are empty.
+pub(super) fn bracket<T: Send>(
     v: &mut [T],
+    chunks: usize,
     below: &mut [T],
     above: &mut [T],
-    serial: &Serial<'_, T>,
-) -> [usize; 3] {
-    if let ([below], [above]) = (&*below, &*above) {
-        let left = serial(v, below);
-        let unsure = serial(&mut v[left..], above);
-        return [left, unsure, v.len() - left - unsure];
+    group: &Group<'_, T>,
+) -> Range<usize> {
+    if chunks == 1 {
+        return group(v, below.first(), above.first());
     }
-    let half = below.len() / 2;
-    let (v_a, v_b) = v.split_at_mut(v.len() / below.len() * half);
-    let (below_a, below_b) = below.split_at_mut(half);
-    let (above_a, above_b) = above.split_at_mut(half);
-    let mut groups = [[0; 3]; 2];
-    let [a, b] = &mut groups;
+    let (half, mid) = (chunks / 2, v.len() / chunks * (chunks / 2));
+    let (v_a, v_b) = v.split_at_mut(mid);
+    let (below_a, below_b) = below.split_at_mut(below.len() / 2);
+    let (above_a, above_b) = above.split_at_mut(above.len() / 2);
+    let (mut a, mut b) = (0..0, 0..0);
     fork(
-        || *a = bracket(v_a, below_a, above_a, serial),
-        || *b = bracket(v_b, below_b, above_b, serial),
+        || a = bracket(v_a, half, below_a, above_a, group),
+        || b = bracket(v_b, chunks - half, below_b, above_b, group),
     );
-    let [[left_a, unsure_a, right_a], [left_b, unsure_b, right_b]] = groups;
-    exchange(&mut v[left_a + unsure_a..], right_a, left_b);
-    exchange(&mut v[left_a..], unsure_a, left_b);
-    exchange(&mut v[left_a + left_b + unsure_a..], right_a, unsure_b);
-    [left_a + left_b, unsure_a + unsure_b, right_a + right_b]
+    let (right_a, left_b) = (mid - a.end, b.start);
+    exchange(&mut v[a.end..], right_a, left_b);
+    exchange(&mut v[a.start..], a.len(), left_b);
+    exchange(&mut v[a.end + left_b..], right_a, b.len());
+    a.start + b.start..a.end + b.end
 }
 
 /// Makes the two groups at the start of `v` change places. The order within a group is lost.
 #[inline(never)]
-fn exchange<T: Send>(v: &mut [T], first_len: usize, second_len: usize) {
+pub(super) fn exchange<T: Send>(v: &mut [T], first_len: usize, second_len: usize) {
     let moved = first_len.min(second_len);
     let (front, back) = v[..first_len + second_len].split_at_mut(first_len.max(second_len));
     pieces::zip(&mut front[..moved], back, &<[T]>::swap_with_slice);

@@ -9,6 +9,9 @@ use super::{IsLess, network, partition, raw};
 /// A parallel partition compares half as much again as a serial one, and moves more.
 const MIN_CHUNKS: usize = 4;
 
+/// Bounds the sample, which grows with the square of the chunks, to a 256th of the slice.
+const ROOT_PER_CHUNK: usize = 32;
+
 /// What a part of the slice may spend.
 #[derive(Clone, Copy)]
 struct Budget {
@@ -67,7 +70,7 @@ fn quicksort<'a, T: Send>(
 
         let chunks = chunk_count(v.len(), budget.share);
         let pivot =
-            if chunks > 1 { sort_sample(v, chunks, is_less) } else { choose_pivot(v, is_less) };
+            if chunks > 1 { sample_pivot(v, chunks, is_less) } else { choose_pivot(v, is_less) };
 
         // A pivot equal to the floor is the least element: one pass puts all its equals in place.
         let is_least = floor.as_deref().is_some_and(|floor| !is_less(floor, &v[pivot]));
@@ -111,26 +114,34 @@ fn sort_leaf<T>(v: &mut [T], found: Found, is_less: &impl IsLess<T>) {
 /// How many threads should partition `len` elements.
 #[inline]
 fn chunk_count(len: usize, share: usize) -> usize {
-    /// Bounds the sample, which grows with the square of the count, to a 256th of the slice.
-    const ROOT_PER_CHUNK: usize = 32;
-
     if len / MIN_CHUNKS < share || len < (MIN_CHUNKS * ROOT_PER_CHUNK).pow(2) {
         return 1;
     }
-    (len / share).min(len.isqrt() / ROOT_PER_CHUNK)
+    (len / share).min(max_chunks(len))
 }
 
-/// Sorts a scattered sample to the front of `v`, and returns the position of its median.
-#[inline(never)]
-fn sort_sample<T: Send>(v: &mut [T], chunks: usize, is_less: &impl IsLess<T>) -> usize {
+/// The most chunks for which a sample of `len` elements has close enough pivots.
+#[inline]
+pub(super) fn max_chunks(len: usize) -> usize {
+    len.isqrt() / ROOT_PER_CHUNK
+}
+
+/// Sorts a sample for `chunks` chunks to the front of `v`, and returns the position of its median.
+fn sample_pivot<T: Send>(v: &mut [T], chunks: usize, is_less: &impl IsLess<T>) -> usize {
     // With this many, a quarter of one chunk is expected to fall between the stand-in pivots.
     let sample_len = 4 * chunks * chunks + 1;
+    sort_sample(v, sample_len, is_less);
+    sample_len / 2
+}
+
+/// Sorts a scattered sample to the front of `v`.
+#[inline(never)]
+pub(super) fn sort_sample<T: Send>(v: &mut [T], sample_len: usize, is_less: &impl IsLess<T>) {
     let stride = v.len() / sample_len;
     for index in 0..sample_len {
         v.swap(index, index * stride + scatter(v.len() + index, stride));
     }
     sort(&mut v[..sample_len], is_less);
-    sample_len / 2
 }
 
 /// A number below `bound` that looks random, so that samples do not fall in step with a pattern.

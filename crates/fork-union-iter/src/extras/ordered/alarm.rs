@@ -1,0 +1,54 @@
+//! How the threads of a stream wait for each other.
+
+use std::hint;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Condvar, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+/// About what it costs to put a thread to sleep and wake it.
+const SPIN: Duration = Duration::from_micros(10);
+
+/// Polls `is_ready` briefly, and tells whether it came true.
+pub(super) fn spin_until(is_ready: impl Fn() -> bool) -> bool {
+    let began = Instant::now();
+    while began.elapsed() < SPIN {
+        if is_ready() {
+            return true;
+        }
+        hint::spin_loop();
+    }
+    false
+}
+
+/// Where the consumer sleeps.
+///
+/// No wake-up is lost: the sleeper sets the flag and then checks its condition, and a waker changes
+/// the condition and then checks the flag. Both do so with `SeqCst`, or under one lock.
+#[derive(Default)]
+pub(super) struct Alarm {
+    is_set: AtomicBool,
+    lock: Mutex<()>,
+    rung: Condvar,
+}
+
+impl Alarm {
+    pub(super) fn sleep_until(&self, is_ready: impl Fn() -> bool) {
+        let mut guard = self.lock.lock().unwrap_or_else(PoisonError::into_inner);
+        loop {
+            self.is_set.store(true, SeqCst);
+            if is_ready() {
+                return self.is_set.store(false, SeqCst);
+            }
+            guard = self.rung.wait(guard).unwrap_or_else(PoisonError::into_inner);
+        }
+    }
+
+    /// Wakes the consumer, if it sleeps and `has_cause`.
+    #[inline]
+    pub(super) fn ring_if(&self, has_cause: impl FnOnce() -> bool) {
+        if self.is_set.load(SeqCst) && has_cause() && self.is_set.swap(false, SeqCst) {
+            drop(self.lock.lock());
+            self.rung.notify_one();
+        }
+    }
+}
