@@ -12,10 +12,12 @@ use super::results::Row;
 
 mod api;
 mod costs;
+mod extras;
 mod pool;
 mod programs;
 
-const ALL: &[&Suite] = &[&pool::SUITE, &programs::SUITE, &api::SUITE, &costs::SUITE];
+const ALL: &[&Suite] =
+    &[&pool::SUITE, &programs::SUITE, &api::SUITE, &extras::SUITE, &costs::SUITE];
 
 /// A set of workloads: what runs them, how they are measured and how they are shown.
 #[derive(Debug)]
