@@ -92,3 +92,13 @@ fn what_never_ran_and_what_was_collected_are_dropped() {
         assert_eq!((all, Arc::strong_count(&value)), (Err(Cancelled), 1));
     });
 }
+
+#[test]
+fn a_filter_that_passes_nothing_stops_too() {
+    for_all(10, 0..scaled(3000), |fatal| {
+        assert_prompt(fatal, |token, item| {
+            let none = (0..1_000_000).into_par_iter().filter(|_| (item(), false).1);
+            none.cancellable(token, |none| none.count())
+        });
+    });
+}
