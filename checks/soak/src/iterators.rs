@@ -4,15 +4,7 @@ use fastrand::Rng;
 use fork_union_iter::prelude::*;
 
 use crate::site::Site;
-use crate::world::Token;
-
-fn tokens(site: &Site) -> Vec<Token> {
-    (0..site.len).map(|value| site.token(value)).collect()
-}
-
-fn values(tokens: &[Token]) -> impl Iterator<Item = usize> {
-    tokens.iter().map(|token| token.value)
-}
+use crate::world::{Token, values};
 
 /// Concatenation does not commute, so it shows the order of the merges too.
 pub(crate) fn reduce(site: &Site, rng: &mut Rng) {
@@ -28,7 +20,7 @@ pub(crate) fn reduce(site: &Site, rng: &mut Rng) {
 }
 
 pub(crate) fn collect(site: &Site, rng: &mut Rng) {
-    let items = tokens(site).into_par_iter().inspect(|token| site.item(token.value));
+    let items = site.tokens().into_par_iter().inspect(|token| site.item(token.value));
     let step = rng.usize(1..4);
     let collect = || match step {
         1 => items.collect::<Vec<_>>(),
@@ -40,7 +32,7 @@ pub(crate) fn collect(site: &Site, rng: &mut Rng) {
 }
 
 pub(crate) fn drain(site: &Site, rng: &mut Rng) {
-    let mut source = tokens(site);
+    let mut source = site.tokens();
     source.push(site.token(site.len));
     let sum = |token: Token| (site.item(token.value), token.value).1;
     let drain = || source.par_drain(..site.len).map(sum).sum::<usize>();
@@ -54,13 +46,14 @@ pub(crate) fn search(site: &Site, rng: &mut Rng) {
     let (target, is_bridged) = (rng.usize(..=site.len), rng.bool());
     let work = |token: &Token| site.work(token.value, site.len);
     let found = site.anywhere(rng, || match is_bridged {
-        true => tokens(site)
+        true => site
+            .tokens()
             .into_iter()
             .par_bridge()
             .inspect(work)
             .find_any(|token| token.value == target),
         false => {
-            tokens(site).into_par_iter().inspect(work).find_first(|token| token.value >= target)
+            site.tokens().into_par_iter().inspect(work).find_first(|token| token.value >= target)
         }
     });
     assert_eq!(found.map(|token| token.value), (target < site.len).then_some(target));

@@ -7,8 +7,10 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 use std::{env, panic, process, thread};
 
+mod extras;
 mod iterators;
 mod loops;
+mod round;
 mod site;
 mod tasks;
 mod world;
@@ -47,7 +49,7 @@ fn main() {
         let seed = first.wrapping_add(rounds);
         SEED.store(seed, Relaxed);
         let (sender, receiver) = mpsc::channel();
-        thread::spawn(move || sender.send(site::round(seed)));
+        thread::spawn(move || sender.send(round::run(seed)));
         operations += receiver.recv_timeout(PATIENCE).unwrap_or_else(|_| fail("hangs"));
         rounds += 1;
     }

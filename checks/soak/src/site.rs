@@ -8,52 +8,17 @@ use std::{hint, thread};
 use fastrand::Rng;
 
 use crate::world::{Token, Watched, World};
-use crate::{iterators, loops, tasks};
 
-const OPERATIONS: [fn(&Site, &mut Rng); 14] = [
-    loops::core_loop,
-    loops::core_loop,
-    loops::broadcast,
-    loops::joins,
-    iterators::reduce,
-    iterators::collect,
-    iterators::drain,
-    iterators::search,
-    iterators::sort,
-    tasks::scope,
-    tasks::detach,
-    tasks::submit,
-    tasks::pause,
-    tasks::own_pool,
-];
+pub(crate) type Operation = fn(&Site, &mut Rng);
 
 /// About how many items of an operation run another one.
 const NESTED: usize = 2;
 
-/// Runs a round, and returns how many operations it had.
-pub(crate) fn round(seed: u64) -> usize {
-    let mut rng = Rng::with_seed(seed);
-    let world = Arc::new(World::new(&mut rng));
-    let books = Arc::clone(&world.books);
-    thread::scope(|scope| {
-        for _ in 0..rng.usize(1..=4) {
-            let (world, mut rng) = (Arc::clone(&world), rng.fork());
-            scope.spawn(move || {
-                for _ in 0..rng.usize(1..30) {
-                    Site::new(&world, rng.u64(..), rng.u32(..4)).run();
-                }
-            });
-        }
-        // The last user drops the pools: a caller, or a task on one of their own threads.
-        drop(world);
-    });
-    books.balance();
-    books.operations.load(Relaxed)
-}
-
 #[derive(Clone)]
 pub(crate) struct Site {
     pub(crate) world: Arc<World>,
+    /// What it, and the sites nested in it, pick from.
+    operations: &'static [Operation],
     seed: u64,
     /// How many more levels may nest.
     depth: u32,
@@ -64,18 +29,23 @@ pub(crate) struct Site {
 }
 
 impl Site {
-    fn new(world: &Arc<World>, seed: u64, depth: u32) -> Self {
+    pub(crate) fn new(
+        world: &Arc<World>,
+        operations: &'static [Operation],
+        seed: u64,
+        depth: u32,
+    ) -> Self {
         let mut rng = Rng::with_seed(!seed);
         let most = [2, 8, 8, 70, 70, 1000][rng.usize(..6)];
         let len = rng.usize(..=most);
         let doomed = (len > 0 && rng.u8(..8) == 0).then(|| rng.usize(..len));
-        Self { world: Arc::clone(world), seed, depth, len, doomed }
+        Self { world: Arc::clone(world), operations, seed, depth, len, doomed }
     }
 
-    fn run(&self) {
+    pub(crate) fn run(&self) {
         self.world.books.operations.fetch_add(1, Relaxed);
         let mut rng = Rng::with_seed(self.seed);
-        OPERATIONS[rng.usize(..OPERATIONS.len())](self, &mut rng);
+        self.operations[rng.usize(..self.operations.len())](self, &mut rng);
     }
 
     /// The work of item `index` of `count`: nothing, a delay, or another operation.
@@ -83,7 +53,7 @@ impl Site {
         let mut rng = Rng::with_seed(self.seed.rotate_left(32) ^ index as u64).fork();
         match rng.usize(..count.max(NESTED + 1)) {
             0..NESTED if self.depth > 0 => {
-                Self::new(&self.world, rng.u64(..), self.depth - 1).run()
+                Self::new(&self.world, self.operations, rng.u64(..), self.depth - 1).run()
             }
             0 => thread::yield_now(),
             1 => (0..rng.u32(..2000)).for_each(|_| hint::spin_loop()),
@@ -115,6 +85,11 @@ impl Site {
 
     pub(crate) fn token(&self, value: usize) -> Token {
         Token::new(&self.world.books, value)
+    }
+
+    /// A token for each of the [`len`](Self::len) items.
+    pub(crate) fn tokens(&self) -> Vec<Token> {
+        (0..self.len).map(|value| self.token(value)).collect()
     }
 
     pub(crate) fn core(&self, rng: &mut Rng) -> &Watched<fork_union_core::ThreadPool> {

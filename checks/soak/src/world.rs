@@ -52,6 +52,10 @@ impl Drop for Token {
     }
 }
 
+pub(crate) fn values(tokens: &[Token]) -> impl Iterator<Item = usize> {
+    tokens.iter().map(|token| token.value)
+}
+
 /// A pool, with a lock for each seat that no two threads may want at once.
 pub(crate) struct Watched<P> {
     pub(crate) pool: P,
