@@ -53,6 +53,7 @@ set(rustc_options "")
 if(BUILD_SHARED_LIBS)
   set(library_type SHARED)
   set(crate_type cdylib)
+  set(lto true)
   set(system_libraries "")
   set(library_file "${CMAKE_SHARED_LIBRARY_PREFIX}fork_union_c${CMAKE_SHARED_LIBRARY_SUFFIX}")
   if(WIN32)
@@ -70,6 +71,8 @@ if(BUILD_SHARED_LIBS)
 else()
   set(library_type STATIC)
   set(crate_type staticlib)
+  # Merged into this library, Rust's standard one would clash with that of any other Rust archive.
+  set(lto false)
   set(library_file "${CMAKE_STATIC_LIBRARY_PREFIX}fork_union_c${CMAKE_STATIC_LIBRARY_SUFFIX}")
 endif()
 
@@ -87,7 +90,7 @@ endif()
 add_custom_command(
   OUTPUT "${library}"
   BYPRODUCTS ${byproducts}
-  COMMAND "${CMAKE_COMMAND}" -E env --unset=MAKEFLAGS "RUSTC=${rustc}" CARGO_PROFILE_RELEASE_LTO=true
+  COMMAND "${CMAKE_COMMAND}" -E env --unset=MAKEFLAGS "RUSTC=${rustc}" CARGO_PROFILE_RELEASE_LTO=${lto}
           "${FORK_UNION_CARGO}" rustc --locked --release --package fork-union-c --crate-type ${crate_type}
           --target "${target}" --target-dir "${PROJECT_BINARY_DIR}/cargo" -- ${rustc_options}
   COMMAND "${CMAKE_COMMAND}" -E touch_nocreate "${library}"
