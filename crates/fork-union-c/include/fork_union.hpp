@@ -4,8 +4,9 @@
 //     if (!pool.try_spawn(4)) std::puts(fork_union::error_message());
 //     fork_union::for_n(pool, n, [&](std::size_t i) { y[i] += a * x[i]; });
 //
-// Every call waits for its work. Calls may nest, and may come from many threads at once. A callable
-// is never copied: all threads call the one that was passed.
+// Every call waits for its work. Calls may nest, and may come from many threads at once. `for_n`
+// and `for_n_dynamic` may copy a callable that is trivially copyable and can be called as `const`,
+// as most lambdas are. Otherwise all threads call the one that was passed.
 //
 // If a callable throws, the call waits for what has started and rethrows the first exception. A
 // loop starts no further range, while the other parts of a broadcast or a join still run.
@@ -19,6 +20,7 @@
 #include <cstdlib>
 #include <exception>
 #include <stdexcept>
+#include <type_traits>
 #include <utility>
 
 #include "fork_union.h"
@@ -95,9 +97,19 @@ struct catcher_t {
 
 #endif
 
-/// A callable as the context of a C callback, and the callbacks that can take it.
+/// How a loop holds its callable. A small copy is what lets the body vectorize whatever it writes:
+/// through a reference, any store to a byte might change the captures.
+template <class Body, class Copy = std::decay_t<Body> const>
+using held_t = std::conditional_t<
+    std::conjunction_v<std::bool_constant<sizeof(Copy) <= 128>, std::is_trivially_copyable<Copy>,
+                       std::is_convertible<Body &, Copy>, std::is_convertible<Copy &, Copy>,
+                       std::is_invocable<Copy &, prong_t>>,
+    Copy, Body &>;
+
+/// A callable, or a reference to one, as the context of a C callback, and the callbacks that can
+/// take it.
 template <class Body> struct call_t {
-    Body &body;
+    Body body;
     catcher_t catcher{};
 
     static void on_task(void *context) noexcept {
@@ -124,9 +136,10 @@ template <class Body> struct call_t {
                          std::size_t thread_index) noexcept {
         auto &call = *static_cast<call_t *>(context);
         if (call.catcher.has_caught()) return;
-        call.catcher.run([&body = call.body, first, count, thread_index] {
+        call.catcher.run([&] {
+            Body local = call.body;
             for (std::size_t task = first; task != first + count; ++task)
-                static_cast<void>(body(prong_t{task, thread_index}));
+                static_cast<void>(local(prong_t{task, thread_index}));
         });
     }
 
@@ -195,15 +208,15 @@ class thread_pool_t {
     /// Calls `body(thread_index)` on every thread, all at the same time: they can meet at a
     /// barrier.
     template <class Body> void broadcast(Body &&body) const {
-        detail::call_t<Body> call{body};
+        detail::call_t<Body &> call{body};
         call.finish(fork_union_broadcast(native_handle(), call.on_thread, &call));
     }
 
     /// Calls `a()` and `b()`, at the same time if a thread is free. If both throw, `a`'s exception
     /// comes out.
     template <class A, class B> void join(A &&a, B &&b) const {
-        detail::call_t<A> first{a};
-        detail::call_t<B> second{b};
+        detail::call_t<A &> first{a};
+        detail::call_t<B &> second{b};
         first.finish(
             fork_union_join(native_handle(), first.on_task, &first, second.on_task, &second));
         second.catcher.rethrow();
@@ -246,7 +259,7 @@ class thread_pool_t {
 
 /// Calls `body(prong)` for each task from 0 to `n - 1`. Best for tasks of even cost.
 template <class Body> void for_n(thread_pool_t const &pool, std::size_t n, Body &&body) {
-    detail::call_t<Body> call{body};
+    detail::call_t<detail::held_t<Body>> call{body};
     call.finish(fork_union_for_n(pool.native_handle(), n, call.on_range, &call));
 }
 
@@ -254,14 +267,14 @@ template <class Body> void for_n(thread_pool_t const &pool, std::size_t n, Body 
 /// `body(first, count)` for each, where `first` is a `prong_t`. One thread may run several slices,
 /// so add to a per-thread result rather than overwriting it.
 template <class Body> void for_slices(thread_pool_t const &pool, std::size_t n, Body &&body) {
-    detail::call_t<Body> call{body};
+    detail::call_t<Body &> call{body};
     call.finish(fork_union_for_slices(pool.native_handle(), n, call.on_slice, &call));
 }
 
 /// Like `for_n`, with threads that finish early taking tasks from the others. Best for tasks of
 /// uneven or unknown cost.
 template <class Body> void for_n_dynamic(thread_pool_t const &pool, std::size_t n, Body &&body) {
-    detail::call_t<Body> call{body};
+    detail::call_t<detail::held_t<Body>> call{body};
     call.finish(fork_union_for_n_dynamic(pool.native_handle(), n, call.on_range, &call));
 }
 

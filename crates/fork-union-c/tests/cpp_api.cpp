@@ -126,6 +126,10 @@ void any_callable_serves(fu::thread_pool_t const &pool) {
     pool.broadcast(immovable);
     CHECK(immovable.calls == 10 + pool.count_threads());
 
+    auto stateful = [calls = 0](auto) mutable { return ++calls; };
+    fu::for_n(pool, 1, stateful);
+    CHECK(stateful(0) == 2);
+
     function_calls = 0;
     auto const constant = [](size_t) noexcept { return ++function_calls; };
     fu::for_n(pool, 1, plain_function);
