@@ -10,7 +10,7 @@ use crate::common::*;
 use crate::for_all;
 
 /// Long enough for the parallel pass, also under Miri.
-const LONG: usize = if cfg!(miri) { 4200 } else { 20_000 };
+const LONG: usize = if cfg!(miri) { 8300 } else { 20_000 };
 
 fn scramble(n: usize) -> u64 {
     let bits = (n as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
@@ -25,7 +25,7 @@ fn sorted<T: Ord + Clone>(values: &[T]) -> Vec<T> {
 
 /// Keys in one of several patterns, and an index that is often at or near an end.
 fn inputs() -> impl Strategy<Value = (Vec<u64>, usize)> {
-    let len = prop_oneof![1..50_usize, 4000..LONG];
+    let len = prop_oneof![1..50_usize, 8000..LONG];
     (len, 0..7, 0..5, 0..1_usize << 30).prop_map(|(len, pattern, place, seed)| {
         let key = |i: usize| match pattern {
             0 => i as u64,

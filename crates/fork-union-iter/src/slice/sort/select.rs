@@ -6,8 +6,8 @@ use std::cmp::Ordering;
 use super::partition::{self, exchange};
 use super::quicksort::{max_chunks, sort_sample};
 
-/// Below this, a sample is too small for its bounds to set much aside.
-const MIN_LEN: usize = 4096;
+/// Below this, sorting the sample costs more than its bounds save.
+const MIN_LEN: usize = 8192;
 
 /// How far the bounds lie from the wanted rank, in standard deviations. About one call in 400
 /// misses, and is finished on one thread.
