@@ -1,21 +1,20 @@
-//! `--update-docs`: keeping a suite's figures in `docs/benchmarks.md`.
+//! `--update-docs`: keeping a suite's figures in its page of the docs.
 
-use std::path::PathBuf;
 use std::{env, fs};
 
 use anyhow::{Context, Result};
 
 use super::options::Options;
 use super::results::Results;
+use super::suites::Suite;
 use super::{charts, report};
 use crate::workspace::root;
 
-const PAGE: &str = "docs/benchmarks.md";
 const END: &str = "<!-- end of figures -->";
 
 /// Fails if the page has no place for the suite, which is better known before a long run.
 pub(super) fn check(options: &Options) -> Result<()> {
-    replace(&read()?, options.suite.name, "").map(drop)
+    updated(options.suite, "").map(drop)
 }
 
 /// Replaces the suite's figures with those of `results`, and says which command took them.
@@ -28,18 +27,16 @@ pub(super) fn update(results: &Results, options: &Options) -> Result<()> {
         charts::draw_by_size(results, workload, &path)?;
     }
     figures += &summary.finish();
-    let page = replace(&read()?, options.suite.name, &figures)?;
-    fs::write(path(), page).with_context(|| format!("cannot write {PAGE}"))?;
-    eprintln!("updated {PAGE}");
+    let (page, text) = (options.suite.page, updated(options.suite, &figures)?);
+    fs::write(root().join(page), text).with_context(|| format!("cannot write {page}"))?;
+    eprintln!("updated {page}");
     Ok(())
 }
 
-fn path() -> PathBuf {
-    root().join(PAGE)
-}
-
-fn read() -> Result<String> {
-    fs::read_to_string(path()).with_context(|| format!("cannot read {PAGE}"))
+fn updated(Suite { name, page, .. }: &Suite, figures: &str) -> Result<String> {
+    let text =
+        fs::read_to_string(root().join(page)).with_context(|| format!("cannot read {page}"))?;
+    replace(&text, name, figures).with_context(|| format!("cannot update {page}"))
 }
 
 fn replace(page: &str, suite: &str, figures: &str) -> Result<String> {
@@ -47,7 +44,7 @@ fn replace(page: &str, suite: &str, figures: &str) -> Result<String> {
     let around =
         page.split_once(&start).and_then(|(head, rest)| Some((head, rest.split_once(END)?)));
     let (head, (_, tail)) =
-        around.with_context(|| format!("{PAGE} has no lines `{start}` and `{END}`"))?;
+        around.with_context(|| format!("it has no lines `{start}` and `{END}`"))?;
     Ok(format!("{head}{start}\n\n{figures}{END}{tail}"))
 }
 

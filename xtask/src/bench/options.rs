@@ -89,7 +89,7 @@ pub(crate) struct Options {
     #[arg(long, value_name = "DIRECTORY")]
     pub(super) charts: Option<PathBuf>,
 
-    /// Put the suite's figures in docs/benchmarks.md
+    /// Put the suite's figures in its page under docs/
     #[arg(long, conflicts_with_all = ["list", "build_only"])]
     pub(super) update_docs: bool,
 

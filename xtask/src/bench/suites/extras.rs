@@ -10,6 +10,7 @@ use crate::bench::report::{Column, Page, SERIAL, units};
 use crate::bench::results::{Row, distinct};
 
 pub(super) const SUITE: Suite = Suite {
+    page: "docs/extras.md",
     pins: false,
     charts: Charts::Nothing,
     ..Suite::new("extras", "What Rayon lacks, beside the usual crate for each", programs, report)

@@ -22,7 +22,7 @@ const ALL: &[&Suite] =
 /// A set of workloads: what runs them, how they are measured and how they are shown.
 #[derive(Debug)]
 pub(super) struct Suite {
-    /// What `--suite` takes, and the name of its section in `docs/benchmarks.md`.
+    /// What `--suite` takes, and the name of its section in `page`.
     pub(super) name: &'static str,
     pub(super) about: &'static str,
     /// Builds the programs, which list the workloads and backends.
@@ -31,6 +31,8 @@ pub(super) struct Suite {
     pub(super) report: fn(&mut Page<'_>),
     /// Writes the shorter form that `--update-docs` keeps.
     pub(super) summary: fn(&mut Page<'_>),
+    /// Where `--update-docs` keeps it.
+    pub(super) page: &'static str,
     pub(super) probe: Probe,
     /// The default of `--millis`.
     pub(super) millis: usize,
@@ -76,6 +78,7 @@ impl Suite {
             build,
             report,
             summary: report,
+            page: "docs/benchmarks.md",
             probe: Probe::Time,
             millis: 30,
             rounds: 5,
