@@ -10,7 +10,7 @@ fn bad_options_name_their_cause() {
         ("--size many", "invalid value 'many' for '--size <N>'"),
         ("--iterations 0", "invalid value '0' for '--iterations <N>'"),
         ("--rounds 0", "invalid value '0' for '--rounds <N>'"),
-        ("--suite fast", "possible values: pool, programs, api, costs"),
+        ("--suite fast", "possible values: pool, programs, api, extras, costs"),
         ("--sweep time", "possible values: size, threads, blocks"),
         ("--iterations 5 --millis 5", "cannot be used with"),
         ("--suite api --peers", "--peers applies only to --suite pool"),

@@ -61,6 +61,7 @@ pub(super) fn report<'a>(page: &mut Page<'a>, rows: &'a [Row]) {
         over_rust("(serial C++ over serial Rust)", SERIAL, "serial"),
     ];
     page.grid("Speed-up of the C++ header over", rows, over.chain(languages));
+    page.rows = in_rust;
 }
 
 fn twin_of<'a>(point: &Point, in_rust: &'a [Row]) -> Option<&'a Row> {

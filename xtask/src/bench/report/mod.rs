@@ -13,6 +13,9 @@ use super::results::{Results, distinct};
 /// Everything that a run found.
 pub(super) fn render(results: &Results, options: &Options) -> String {
     let mut page = opening(results, options.markdown);
+    for skipped in &results.skipped {
+        page.paragraph(&format!("Skipped {}: {}", skipped.backend, skipped.reason));
+    }
     (options.suite.report)(&mut page);
     page.finish()
 }
@@ -20,6 +23,11 @@ pub(super) fn render(results: &Results, options: &Options) -> String {
 /// What the docs keep of it.
 pub(super) fn summary<'a>(results: &'a Results, options: &Options) -> Page<'a> {
     let mut page = opening(results, true);
+    // Without the reasons, which hold paths of this machine.
+    let skipped: Vec<_> = results.skipped.iter().map(|skipped| skipped.backend).collect();
+    if !skipped.is_empty() {
+        page.paragraph(&format!("Could not be built: {}.", skipped.join(", ")));
+    }
     (options.suite.summary)(&mut page);
     page
 }
@@ -27,9 +35,6 @@ pub(super) fn summary<'a>(results: &'a Results, options: &Options) -> Page<'a> {
 fn opening(results: &Results, markdown: bool) -> Page<'_> {
     let mut page = Page::new(&results.rows, markdown);
     page.paragraph(&format!("{}\n{}", results.machine, method(results)));
-    for skipped in &results.skipped {
-        page.paragraph(&format!("Skipped {}: {}", skipped.backend, skipped.reason));
-    }
     page
 }
 

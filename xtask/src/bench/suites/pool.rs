@@ -64,9 +64,9 @@ fn report(page: &mut Page<'_>) {
     }
     losses(page);
     standings(page);
+    cpp::report(page, in_cpp);
     verdict(page);
     page.paragraph("These are bare loops. `--suite programs` shows what whole crates gain.");
-    cpp::report(page, in_cpp);
 }
 
 fn summary(page: &mut Page<'_>) {
