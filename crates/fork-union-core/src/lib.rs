@@ -27,19 +27,24 @@ mod sys;
 
 mod state;
 
+#[doc(hidden)]
 pub mod scheduler;
 
+#[doc(hidden)]
 pub mod divide;
 
 mod pool;
 
-#[cfg(test)]
+#[cfg(all(test, loom))]
 mod verification;
 
 #[cfg(feature = "hwlocality")]
 pub use pool::Topology;
 pub use pool::{
-    Builder, Error, MAX_THREADS, Prong, Task, Tasks, ThreadPool, Worker, for_n, for_n_dynamic,
+    Builder, Error, MAX_THREADS, Task, Tasks, ThreadPool, Worker, for_n, for_n_dynamic,
     for_slices, spawn,
 };
-pub use scheduler::Scope;
+pub use divide::Prong;
+pub use scheduler::{HandOvers, Scope, Stats, isolate};
+#[doc(hidden)]
+pub use {pool::switch, sys::clock};

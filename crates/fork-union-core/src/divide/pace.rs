@@ -3,53 +3,42 @@
 use crate::sys::clock::Moment;
 
 /// Long enough that the few dozen nanoseconds between two bites vanish.
-const LONGEST_BITE_NANOS: u64 = 8_000;
-
-/// Less work than this is not worth leaving for a thief.
-const SHORTEST_BITE_NANOS: u64 = 700;
-
-/// About what offering the rest and reading the clock add to a bite.
-const OVERHEAD_NANOS: u64 = 20;
+const BITE_NANOS: u64 = 4_000;
 
 /// A few cheap items say little about many.
-pub(super) const MAX_GROWTH: usize = 32;
+const MOST_GROWTH: usize = 32;
 
-/// However cheap its first items, a share takes this many bites: costly ones may follow.
-const MIN_BITES: usize = 4;
-
-#[derive(Default)]
+/// What one thread has learned about a loop's items since it joined in.
 pub(super) struct Pace {
-    began: Moment,
-    /// 0 until the first bite.
-    ceiling: usize,
+    /// How many items have proved safe to take at once.
+    pub(super) bite: usize,
+    /// When the piece that is being timed began, and its length, or 0.
+    timed: (Moment, usize),
 }
 
 impl Pace {
-    /// Notes that a bite from `len` items is about to run. A nested loop is itself a small part
-    /// of the work, so it may end in one bite.
-    pub(super) fn start(&mut self, len: usize, is_nested: bool) {
-        if self.ceiling == 0 {
-            let ceiling = if is_nested { len } else { len.div_ceil(MIN_BITES) };
-            *self = Self { began: Moment::now(), ceiling };
+    #[inline(always)]
+    pub(super) fn new() -> Self {
+        Self { bite: 1, timed: (Moment::ZERO, 0) }
+    }
+
+    /// Notes that a piece of `len` items is about to run. Bites that have reached `ceiling` stay there.
+    #[inline]
+    pub(super) fn start(&mut self, len: usize, ceiling: usize) {
+        if self.bite < ceiling {
+            self.timed = (Moment::now(), len);
         }
     }
 
-    /// The size of the next bite from `left` items, now that one of `last` items has ended.
-    pub(super) fn next(&mut self, last: usize, left: usize) -> usize {
-        let now = Moment::now();
-        let took = now.nanos_since(self.began).saturating_sub(OVERHEAD_NANOS).max(1);
-        self.began = now;
-        let most = last.saturating_mul(MAX_GROWTH).min(self.ceiling).min(left);
-        // Trivial items get here most often, and are spared the divisions.
-        if u128::from(took) * most as u128 <= u128::from(SHORTEST_BITE_NANOS) * last as u128 {
-            return most;
+    /// Learns from the piece that was started last, if any.
+    #[inline]
+    pub(super) fn update(&mut self, ceiling: usize) {
+        let (began, len) = self.timed;
+        if len > 0 {
+            self.timed.1 = 0;
+            let took = Moment::now().nanos_since(began).max(1);
+            let fitting = (len as f32 * (BITE_NANOS as f32 / took as f32)) as usize;
+            self.bite = fitting.min(len.saturating_mul(MOST_GROWTH)).min(ceiling).max(1);
         }
-        let items_in = |nanos: u64| (last as f32 * nanos as f32 / took as f32) as usize;
-        // Near the end take half of what is left, so that the threads finish together.
-        (left / 2)
-            .max(items_in(SHORTEST_BITE_NANOS))
-            .min(items_in(LONGEST_BITE_NANOS))
-            .min(most)
-            .max(1)
     }
 }

@@ -1,244 +1,262 @@
-//! Following a plan: where to cut a part of a loop next, and whom to offer the right side.
+//! Where to cut a part of a loop next, and whom to offer the right side. It is compiled once for all loops.
 
-use super::Grain;
-use super::pace::{MAX_GROWTH, Pace};
-use super::span;
-use crate::scheduler::Offer;
+use super::pace::Pace;
+use super::{Cuts, Grain, span};
+use crate::scheduler::Occupant;
+use crate::state::deque::{Kind, Label};
+use crate::state::frame::Traits;
 
-pub(super) const UNINDEXED_PIECES: usize = 4;
+/// The pieces of a share that is never cut again. Fine enough that a few slow neighbours are shared.
+const FINE: usize = 16;
 
-/// How a loop may save on offers.
-#[derive(Clone, Copy)]
-pub(super) enum Thrift {
-    None,
-    /// Its thread has other work on offer, so bites grow without a ceiling.
-    Nested,
-    /// It is brief, so the pieces of a fixed tree are not offered, only its shares.
-    Brief,
-}
+/// The same where pieces cost something, and either threads are busy or stealing will add more.
+const COARSE: usize = 2;
+
+/// However cheap its first items, a loop has this many bites for each thread that could help:
+/// costly ones may follow.
+const BITES_A_HELPER: usize = 4;
+
+/// Bounds what a caller pays for a cheap loop that it runs alone in a large pool.
+const MOST_IDLE_CUTS: usize = 128;
 
 /// What a plan's `amount` means.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Rule {
-    /// The number of pieces in each share.
-    PerShare,
-    /// The number of pieces in all.
-    Total,
-    /// The size of the next bite.
-    Bite,
-    /// The size of the bite that this is the rest after.
-    AfterBite,
-    /// The size of the first bite of each half.
-    HalveThenBite,
-    /// Nothing: this is a bite.
-    Whole,
+enum Rule {
+    /// The number of pieces.
+    Pieces,
+    /// The number of pieces, which becomes [`FINE`] from [`COARSE`] if the part is stolen.
+    CoarsePieces,
+    /// The number of pieces, which is renewed whenever a part is stolen.
+    Unindexed,
+    /// The largest bite. A share is one piece.
+    Shares,
+    /// The largest bite.
+    Bites,
+    /// The same, for the rest after a bite.
+    Rest,
 }
-
-/// Some bits of a plan: where they start, and how many they are.
-#[derive(Clone, Copy)]
-struct Field(u32, u32);
-
-/// The shares that a part covers.
-const FIRST_SHARE: Field = Field(0, 16);
-const SHARES: Field = Field(16, 16);
-/// The seat that began the loop. It runs share 0, so its own share goes to seat 0.
-const CALLER: Field = Field(32, 16);
-const RULE: Field = Field(48, 8);
-const THRIFT: Field = Field(56, 3);
-/// Whether nobody need be woken for the shares.
-const IS_HUSHED: Field = Field(59, 1);
-const GRAIN: Field = Field(60, 3);
-const HAS_LIMITS: Field = Field(63, 1);
 
 /// What remains to be decided for a part of a loop.
-///
-/// Packed by hand, since only a pair of integers travels in registers. A struct of small fields is
-/// written field by field and read whole, which stalls the processor at every call.
 #[derive(Clone, Copy)]
 pub(super) struct Plan {
+    len: usize,
     amount: usize,
-    fields: u64,
+    seats: Seats,
 }
 
+/// The shares that a part covers, and its rule. One word, so that it is written and read whole.
 #[derive(Clone, Copy)]
+struct Seats(u64);
+
+impl Seats {
+    /// The caller of a loop whose shares are not meant for any seat.
+    const NOBODY: usize = 0xffff;
+
+    #[inline(always)]
+    fn new(first: usize, count: usize, caller: usize, rule: Rule) -> Self {
+        Self(first as u64 | (count as u64) << 16 | (caller as u64) << 32 | (rule as u64) << 48)
+    }
+
+    #[inline(always)]
+    fn first(self) -> usize {
+        usize::from(self.0 as u16)
+    }
+
+    #[inline(always)]
+    fn count(self) -> usize {
+        usize::from((self.0 >> 16) as u16)
+    }
+
+    /// The seat that began the loop, or for [`Rule::Rest`] that took the bite.
+    #[inline(always)]
+    fn caller(self) -> usize {
+        usize::from((self.0 >> 32) as u16)
+    }
+
+    #[inline(always)]
+    fn rule(self) -> Rule {
+        match self.0 >> 48 {
+            0 => Rule::Pieces,
+            1 => Rule::CoarsePieces,
+            2 => Rule::Unindexed,
+            3 => Rule::Shares,
+            4 => Rule::Bites,
+            _ => Rule::Rest,
+        }
+    }
+
+    #[inline(always)]
+    fn alone(rule: Rule) -> Self {
+        Self::new(0, 1, Self::NOBODY, rule)
+    }
+}
+
 pub(super) struct Cut {
-    /// How many items go to the left.
-    pub(super) at: usize,
     pub(super) left: Plan,
     pub(super) right: Plan,
-    pub(super) offer: Option<Offer>,
+    pub(super) label: Label,
 }
 
-/// The plan for a whole loop, before it is packed.
-pub(super) struct Outline {
-    pub(super) rule: Rule,
-    pub(super) amount: usize,
-    pub(super) shares: usize,
-    pub(super) caller: usize,
-    pub(super) thrift: Thrift,
-    pub(super) is_hushed: bool,
+/// What there is to know about a loop before it begins.
+#[derive(Clone, Copy)]
+pub(super) struct Request {
+    pub(super) len: usize,
     pub(super) grain: Grain,
-    pub(super) has_limits: bool,
+    pub(super) cuts: Cuts,
+    pub(super) piece_limits: (usize, usize),
 }
 
-impl From<Outline> for Plan {
-    #[inline(always)]
-    fn from(outline: Outline) -> Self {
-        Self { amount: outline.amount, fields: 0 }
-            .with(RULE, outline.rule as usize)
-            .with(SHARES, outline.shares)
-            .with(CALLER, outline.caller)
-            .with(THRIFT, outline.thrift as usize)
-            .with(IS_HUSHED, outline.is_hushed.into())
-            .with(GRAIN, outline.grain as usize)
-            .with(HAS_LIMITS, outline.has_limits.into())
+impl Request {
+    /// Whether loops inside its items will find every thread busy.
+    #[inline]
+    pub(super) fn is_crowding(&self, threads: usize) -> bool {
+        self.grain == Grain::Unindexed || self.len >= COARSE * threads
     }
+
+    /// `outer` are the traits of the frame that the loop is started from.
+    #[inline]
+    pub(super) fn plan(&self, occupant: &Occupant<'_>, outer: Traits) -> Plan {
+        let (Self { len, grain, cuts, piece_limits: (min, max) }, threads) = (*self, occupant.scheduler.threads());
+        let is_nested = outer.has(Traits::CROWDED);
+        let most = if min > 1 { len / min } else { len }.max(1);
+        let pieces = |wanted: usize| if max < len { wanted.max(len.div_ceil(max.max(1))) } else { wanted }.min(most);
+        let ceiling = || (len / (BITES_A_HELPER * (threads - 1)).min(MOST_IDLE_CUTS)).min(max);
+        let mut shares = threads.min(most);
+        let (rule, amount) = match (grain, cuts, occupant.scheduler.settings.fixed_pieces) {
+            (Grain::Fixed, _, Some(wanted)) => {
+                // Shares that halve evenly leave the tree as it is at any thread count.
+                shares = 1 << threads.min(pieces(wanted)).ilog2();
+                (Rule::Pieces, pieces(wanted))
+            }
+            (Grain::Unindexed, ..) => {
+                shares = threads;
+                // A loop that pays for a wake-up can afford more cuts, and will be well on before help comes.
+                let wanted = if occupant.would_wake() { FINE * threads } else { unindexed_pieces(threads) };
+                (Rule::Unindexed, if threads == 1 { 1 } else { wanted })
+            }
+            _ if threads == 1 => (Rule::Pieces, pieces(1)),
+            (Grain::Shares, ..) if threads <= MOST_IDLE_CUTS / 2 => (Rule::Pieces, shares),
+            (Grain::Shares, ..) => (Rule::Shares, len / (MOST_IDLE_CUTS / BITES_A_HELPER)),
+            (Grain::Fixed, Cuts::Significant, _) if is_nested => (Rule::Pieces, pieces(COARSE * threads)),
+            (Grain::Fixed, Cuts::Costly, _) if is_nested && min <= 1 => (Rule::CoarsePieces, pieces(COARSE * threads)),
+            (Grain::Fixed, Cuts::Significant | Cuts::Costly | Cuts::Cheap, _) => (Rule::Pieces, pieces(FINE * threads)),
+            // There is no choice of size, so there is nothing to time.
+            _ if len <= COARSE * threads || ceiling() <= min => (Rule::Pieces, most),
+            _ => (Rule::Bites, ceiling()),
+        };
+        // Inside a long loop the other seats are busy, and have other data in their caches.
+        let caller = if is_nested { Seats::NOBODY } else { occupant.index };
+        Plan { len, amount, seats: Seats::new(0, shares, caller, rule) }
+    }
+}
+
+fn unindexed_pieces(threads: usize) -> usize {
+    (COARSE * threads).min(MOST_IDLE_CUTS).max(threads)
 }
 
 impl Plan {
-    #[inline(always)]
-    fn get(self, Field(start, width): Field) -> usize {
-        (self.fields >> start) as usize & ((1 << width) - 1)
+    const fn whole(len: usize) -> Self {
+        Self { len, amount: 1, seats: Seats(1 << 16 | (Seats::NOBODY as u64) << 32) }
     }
 
     #[inline(always)]
-    fn with(self, Field(start, width): Field, value: usize) -> Self {
-        let others = self.fields & !(((1 << width) - 1) << start);
-        Self { fields: others | (value as u64) << start, ..self }
+    pub(super) fn len(self) -> usize {
+        self.len
+    }
+
+    /// Whether it is plainly one piece. [`cut`](Self::cut) has the last word.
+    #[inline(always)]
+    pub(super) fn is_whole(self) -> bool {
+        self.amount <= 1 && self.seats.0 >> 48 <= Rule::Unindexed as u64
     }
 
     #[inline(always)]
-    fn is(self, rule: Rule) -> bool {
-        self.get(RULE) == rule as usize
+    pub(super) fn is_rest(self) -> bool {
+        self.seats.0 >> 48 == Rule::Rest as u64
     }
 
+    /// The plan for a right side that its owner has taken back. The seats that it was for have not
+    /// come, so it is not dealt out to them.
     #[inline(always)]
-    fn ruled(self, rule: Rule, amount: usize) -> Self {
-        Self { amount, ..self.with(RULE, rule as usize) }
+    pub(super) fn returned(self) -> Self {
+        Self { seats: Seats(self.seats.0 | (Seats::NOBODY as u64) << 32), ..self }
     }
 
-    #[inline(always)]
-    fn has(self, thrift: Thrift) -> bool {
-        self.get(THRIFT) == thrift as usize
-    }
-
-    #[inline(always)]
-    fn has_grain(self, grain: Grain) -> bool {
-        self.get(GRAIN) == grain as usize
-    }
-
-    /// Whether `len` items under this plan are plainly one piece. `cut` has the last word.
-    #[inline(always)]
-    pub(super) fn is_whole(self, len: usize) -> bool {
-        self.is(Rule::Whole)
-            || (self.is_spent() && !self.has_limits())
-            || (len <= 1 && !self.has_grain(Grain::Unindexed))
-    }
-
-    #[inline(always)]
-    fn is_spent(self) -> bool {
-        self.get(SHARES) <= 1
-            && self.amount <= 1
-            && (self.is(Rule::PerShare) || self.is(Rule::Total))
-    }
-
-    #[inline(always)]
-    pub(super) fn has_limits(self) -> bool {
-        self.get(HAS_LIMITS) != 0
-    }
-
-    #[inline(always)]
-    pub(super) fn follows_bite(self) -> bool {
-        self.is(Rule::AfterBite)
-    }
-
-    /// The plan for `len` items that came back after their bite.
-    pub(super) fn next_bite(self, len: usize, pace: &mut Pace) -> Self {
-        self.ruled(Rule::Bite, pace.next(self.amount, len))
-    }
-
-    /// The plan for a right side that is about to run by itself.
-    #[inline(always)]
-    pub(super) fn resumed(self, is_stolen: bool) -> Self {
-        if is_stolen {
-            // It has lasted until another thread came, so more may be woken.
-            self.with(IS_HUSHED, 0).stolen()
-        } else if self.follows_bite() {
-            // The bite has panicked or is yielding. Growing keeps the number of either small, and
-            // halving keeps the stack shallow.
-            self.ruled(Rule::HalveThenBite, self.amount.saturating_mul(MAX_GROWTH))
-        } else {
-            self
-        }
-    }
-
-    #[inline(always)]
-    fn stolen(self) -> Self {
-        if self.follows_bite() {
-            self.ruled(Rule::HalveThenBite, 1).with(THRIFT, Thrift::None as usize)
-        } else if self.has_grain(Grain::Unindexed) {
-            Self { amount: UNINDEXED_PIECES, ..self }
-        } else {
-            self
-        }
-    }
-
-    /// Cuts `len` items that are not [`is_whole`](Self::is_whole).
-    #[inline(always)]
-    pub(super) fn cut(
-        self,
-        len: usize,
-        (min, max): (usize, usize),
-        pace: &mut Pace,
-    ) -> Option<Cut> {
-        let cut = if self.get(SHARES) > 1 {
-            self.between_shares(len)
-        } else if self.is_spent() && len <= max {
-            return None;
-        } else if self.is(Rule::Bite) {
-            let at = span::bite(len, self.amount, min.max(1), max)?;
-            pace.start(len, self.has(Thrift::Nested));
-            let (left, right) = (self.ruled(Rule::Whole, 0), self.ruled(Rule::AfterBite, at));
-            Cut { at, left, right, offer: Some(Offer::Piece) }
-        } else if self.is(Rule::HalveThenBite) {
-            let half = self.ruled(Rule::Bite, self.amount);
-            Cut { at: span::front_half(len), left: half, right: half, offer: Some(Offer::Piece) }
-        } else {
-            let is_quiet = self.has(Thrift::Brief) && self.has_grain(Grain::Fixed) && len <= max;
-            Cut { offer: (!is_quiet).then_some(Offer::Piece), ..self.between_pieces(len) }
-        };
-        (self.has_grain(Grain::Unindexed) || cut.at.min(len - cut.at) >= min).then_some(cut)
-    }
-
+    /// The plan for a right side that runs as a job.
     #[inline]
-    fn between_shares(self, len: usize) -> Cut {
-        let shares = self.get(SHARES);
-        let Cut { at, left, right, .. } = match self.is(Rule::Total) {
-            true => self.between_pieces(len),
-            false => Cut { at: span::halve(len, shares), left: self, right: self, offer: None },
-        };
-        let front = span::front_half(shares);
-        let share = self.get(FIRST_SHARE) + front;
-        let seat = if share == self.get(CALLER) { 0 } else { share as u16 };
-        Cut {
-            at,
-            left: left.with(SHARES, front),
-            right: right.with(SHARES, shares - front).with(FIRST_SHARE, share),
-            offer: Some(if self.get(IS_HUSHED) != 0 {
-                Offer::HushedShare(seat)
-            } else {
-                Offer::Share(seat)
-            }),
+    pub(super) fn stolen(self, occupant: &Occupant<'_>, min: usize) -> Self {
+        let Self { len, amount, seats } = self;
+        match seats.rule() {
+            Rule::CoarsePieces => Self { amount: amount.saturating_mul(FINE / COARSE).min(len), seats: Seats::alone(Rule::Pieces), len },
+            Rule::Unindexed => {
+                // A share that its own seat has taken is no sign that threads lack work.
+                let is_on_time = seats.caller() != Seats::NOBODY && seats.addressee() == occupant.index;
+                Self { amount: if is_on_time { amount } else { amount.max(unindexed_pieces(occupant.scheduler.threads())) }, ..self }
+            }
+            // The bite has panicked or is yielding. Few pieces make few of either, and a shallow stack.
+            Rule::Rest if seats.caller() == occupant.index => {
+                Self { amount: len.div_ceil(amount).min(len / min), ..Self::whole(len) }
+            }
+            // Half is left for the next thief, or for the owner.
+            Rule::Rest if len / 2 >= min => Self { seats: Seats::new(0, 2, Seats::NOBODY, Rule::Bites), ..self },
+            _ => self,
         }
     }
 
-    /// One piece is halved too, since it comes here only if it is longer than allowed.
+    /// Cuts a part that is not [whole](Self::is_whole), or returns `None` if it is to run as one piece.
+    #[inline(never)]
+    pub(super) fn cut(&self, min: usize, owner: usize, pace: &mut Pace) -> Option<Cut> {
+        let Self { len, amount, seats } = *self;
+        if seats.0 >> 48 <= Rule::Unindexed as u64 {
+            return Some(self.between_pieces());
+        }
+        pace.update(amount);
+        let at = if seats.count() > 1 && len > pace.bite {
+            let at = span::halve(len, seats.count());
+            return Some(self.between_shares((at, amount), (len - at, amount)));
+        } else if seats.rule() == Rule::Shares {
+            None
+        } else {
+            span::bite(len, pace.bite, min, amount)
+        };
+        pace.start(at.unwrap_or(len), amount);
+        let rest = |at| Self { len: len - at, amount, seats: Seats::new(0, 1, owner, Rule::Rest) };
+        at.map(|at| Cut { left: Self::whole(at), right: rest(at), label: Label::new(Kind::Piece) })
+    }
+
     #[inline(always)]
-    fn between_pieces(self, len: usize) -> Cut {
-        let pieces = self.amount.max(2);
-        let front = span::front_half(pieces);
-        let (left, right) =
-            (Self { amount: front, ..self }, Self { amount: pieces - front, ..self });
-        Cut { at: span::halve(len, pieces), left, right, offer: None }
+    fn between_pieces(self) -> Cut {
+        let Self { len, amount: pieces, seats } = self;
+        let (front, at) = if seats.count() > 1 && seats.count() % 2 == 1 {
+            let front = span::boundary(pieces, seats.count(), span::front_half(seats.count()));
+            (front, span::boundary(len, pieces, front))
+        } else {
+            (span::front_half(pieces), span::halve(len, pieces))
+        };
+        self.between_shares((at, front), (len - at, pieces - front))
+    }
+
+    /// Gives each side, a length and an amount, its half of the shares.
+    #[inline(always)]
+    fn between_shares(self, left: (usize, usize), right: (usize, usize)) -> Cut {
+        let side = |(len, amount), seats| Self { len, amount, seats };
+        let (seats, plain) = (self.seats, Label::new(Kind::Piece));
+        if seats.count() == 1 {
+            let seats = self.returned().seats;
+            return Cut { left: side(left, seats), right: side(right, seats), label: plain };
+        }
+        let front = span::front_half(seats.count()) as u64;
+        let upper = Seats(seats.0 + front - (front << 16));
+        let lower = Seats(seats.0 & !(0xffff << 16) | front << 16);
+        let label = if seats.caller() == Seats::NOBODY { plain } else { Label::share_for(upper.addressee()) };
+        Cut { left: side(left, lower), right: side(right, upper), label }
+    }
+}
+
+impl Seats {
+    /// The seat that the first share is for. The caller runs share 0, so its own goes to seat 0.
+    #[inline(always)]
+    fn addressee(self) -> usize {
+        if self.first() == self.caller() { 0 } else { self.first() }
     }
 }

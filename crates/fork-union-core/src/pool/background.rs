@@ -4,10 +4,11 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::handle::Unawaited;
 use super::{Task, Tasks, ThreadPool};
 use crate::divide::span::boundary;
-use crate::scheduler::Order;
-use crate::state::ticket::Kind;
+use crate::state::backlog::Counts;
+use crate::sys::clock::Deadline;
 
 /// Background tasks start in about the order they were queued, on the threads that also run loops. A
 /// thread that comes free serves loops first.
@@ -19,10 +20,7 @@ impl ThreadPool {
     /// assert_eq!(pool.submit(|| 6 * 7).wait(), 42);
     /// ```
     pub fn submit<T: Send + 'static>(&self, task: impl FnOnce() -> T + Send + 'static) -> Task<T> {
-        let scheduler = self.scheduler();
-        let (handle, body) = Task::new(scheduler, task);
-        scheduler.detach(Kind::Background, Order::Fifo, body);
-        handle
+        self.scheduler().submit(task)
     }
 
     /// Queues `task` without a handle. Its panic goes to [`Builder::on_panic`](super::Builder::on_panic).
@@ -34,7 +32,7 @@ impl ThreadPool {
     /// assert_eq!(receiver.recv(), Ok("done"));
     /// ```
     pub fn detach(&self, task: impl FnOnce() + Send + 'static) {
-        self.scheduler().detach(Kind::Background, Order::Fifo, move |_| task());
+        self.scheduler().push_background(Arc::new(Unawaited::new(task)));
     }
 
     /// Cuts `range` into `blocks` even parts and queues `task` for each. 0 means one for each thread.
@@ -111,23 +109,23 @@ impl ThreadPool {
     /// ```
     #[track_caller]
     pub fn wait(&self) {
-        self.wait_for_tasks(None);
+        self.wait_for_tasks(Deadline::Never);
     }
 
     /// Like [`wait`](Self::wait), but gives up after `timeout`. Tells whether the tasks are done.
     #[track_caller]
     pub fn wait_for(&self, timeout: Duration) -> bool {
-        self.wait_for_tasks(Instant::now().checked_add(timeout))
+        self.wait_for_tasks(Deadline::after(timeout))
     }
 
     /// Like [`wait`](Self::wait), but gives up at `deadline`. Tells whether the tasks are done.
     #[track_caller]
     pub fn wait_until(&self, deadline: Instant) -> bool {
-        self.wait_for_tasks(Some(deadline))
+        self.wait_for_tasks(Deadline::At(deadline))
     }
 
     #[track_caller]
-    fn wait_for_tasks(&self, deadline: Option<Instant>) -> bool {
+    fn wait_for_tasks(&self, deadline: Deadline) -> bool {
         let scheduler = self.scheduler();
         assert!(
             !scheduler.is_inside_task(),
@@ -136,7 +134,8 @@ impl ThreadPool {
         scheduler.wait_for_tasks(deadline)
     }
 
-    /// Holds queued tasks back. Running tasks, loops, `join` and scopes go on.
+    /// Holds queued tasks back. Running tasks go on, with any task whose handle they wait on, and so do
+    /// loops, `join` and scopes.
     ///
     /// ```
     /// let pool = fork_union_core::spawn(2);
@@ -157,22 +156,27 @@ impl ThreadPool {
 
     /// Whether queued tasks are being held back.
     pub fn is_paused(&self) -> bool {
-        self.scheduler().is_paused()
+        self.counts().is_paused
     }
 
     /// How many tasks have yet to start.
     pub fn tasks_queued(&self) -> usize {
-        self.scheduler().tasks_queued()
+        self.counts().queued
     }
 
     /// How many tasks have started and not finished. A task counts until a moment after its handle
     /// reports it done; [`wait`](Self::wait) outlasts that.
     pub fn tasks_running(&self) -> usize {
-        self.scheduler().tasks_running()
+        self.counts().running
     }
 
     /// How many tasks are queued or running.
     pub fn tasks_total(&self) -> usize {
-        self.scheduler().tasks_total()
+        let counts = self.counts();
+        counts.queued + counts.running
+    }
+
+    fn counts(&self) -> Counts {
+        self.scheduler().backlog().tasks.counts()
     }
 }

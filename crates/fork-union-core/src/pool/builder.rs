@@ -5,9 +5,9 @@ use std::time::Duration;
 use std::{fmt, io};
 
 use super::placement::{self, Cpus, Placement};
-use super::{Error, Shared, ThreadPool, Worker};
-use crate::scheduler::{Scheduler, Settings, Staffing};
-use crate::sys::memory::{Heap, Placed};
+use super::{Error, ThreadPool, Worker, environment};
+use crate::scheduler::{self, Callers, Scheduler, Settings, Shared, Threads};
+use crate::sys::memory::Heap;
 use crate::sys::sync::thread::JoinHandle;
 
 /// The most threads that a pool can have.
@@ -17,7 +17,7 @@ pub const MAX_THREADS: usize = 4096;
 /// about 1% of a core.
 const DEFAULT_SPIN: Duration = Duration::from_micros(80);
 
-type Place = dyn Fn(usize, Settings) -> Option<Placed<Scheduler>> + Send + Sync;
+type Place = dyn Fn(usize, Settings) -> Option<Shared> + Send + Sync;
 
 /// Options for a [`ThreadPool`].
 ///
@@ -34,7 +34,8 @@ type Place = dyn Fn(usize, Settings) -> Option<Placed<Scheduler>> + Send + Sync;
 pub struct Builder {
     threads: Option<usize>,
     name: Option<Arc<dyn Fn(usize) -> String + Send + Sync>>,
-    stack_size: Option<usize>,
+    spin: Option<Duration>,
+    waits_for_threads: bool,
     placement: Placement,
     place: Arc<Place>,
     settings: Settings,
@@ -45,10 +46,11 @@ impl Default for Builder {
         Self {
             threads: None,
             name: None,
-            stack_size: None,
+            spin: None,
+            waits_for_threads: false,
             placement: Placement::default(),
             place: Arc::new(|seats, settings| Scheduler::place(seats, settings, &Heap)),
-            settings: Settings { spin: DEFAULT_SPIN, ..Settings::default() },
+            settings: Settings::default(),
         }
     }
 }
@@ -77,8 +79,9 @@ impl Builder {
     }
 
     /// The stack size of the pool's threads, in bytes. A caller that takes part keeps its own stack.
-    pub fn stack_size(self, bytes: usize) -> Self {
-        Self { stack_size: Some(bytes), ..self }
+    pub fn stack_size(mut self, bytes: usize) -> Self {
+        self.settings.stack_size = Some(bytes);
+        self
     }
 
     /// Pins thread *i* to the *i*-th CPU in the affinity mask of the thread that builds the pool,
@@ -113,23 +116,46 @@ impl Builder {
         self
     }
 
-    /// How long a thread without work stays awake for more. 80 µs by default; zero sleeps at once.
-    pub fn spin_time(mut self, time: Duration) -> Self {
-        self.settings.spin = time;
+    /// The longest that a thread without work stays awake for more. Zero sleeps at once. The default
+    /// is `FORK_UNION_SPIN`, or else 80 µs. A thread spins for less while its spins keep failing.
+    pub fn spin_time(self, time: Duration) -> Self {
+        Self { spin: Some(time), ..self }
+    }
+
+    /// Whether the pool's [`stats`](ThreadPool::stats) include times, which costs each call some tens of
+    /// nanoseconds. Off by default, unless `FORK_UNION_STATS=1`.
+    pub fn time_threads(mut self, times: bool) -> Self {
+        self.settings.times_threads = times;
         self
     }
 
     /// Whether a caller runs work itself, which it does by default. If not, each call from outside
     /// is handed to the pool's threads.
-    pub fn caller_takes_part(mut self, takes_part: bool) -> Self {
-        self.settings.callers_stay_out = !takes_part;
+    pub fn caller_takes_part(self, takes_part: bool) -> Self {
+        self.callers(if takes_part { Callers::TakePart } else { Callers::StayOut })
+    }
+
+    #[doc(hidden)]
+    pub fn callers(mut self, callers: Callers) -> Self {
+        self.settings.callers = callers;
+        self
+    }
+
+    /// Has the build return only once each of the pool's threads is running.
+    pub fn wait_for_threads(self) -> Self {
+        Self { waits_for_threads: true, ..self }
+    }
+
+    /// Has the pool share the background tasks of `predecessor`, without running any yet.
+    pub(super) fn inheriting(mut self, predecessor: &Scheduler) -> Self {
+        self.settings.inherited_backlog = Some(Arc::clone(predecessor.backlog()));
         self
     }
 
     /// Gives seat 0 to the building thread for the rest of its life, in place of a new thread. That
     /// thread runs the pool's work only while it waits or yields, and the pool's state is never freed.
     pub fn use_current_thread(mut self) -> Self {
-        self.settings.staffing = Staffing::BuilderAndWorkers;
+        self.settings.threads = Threads::BuilderAndOwn;
         self
     }
 
@@ -139,8 +165,8 @@ impl Builder {
         self
     }
 
-    /// Cuts every loop of [`Grain::Fixed`](crate::divide::Grain::Fixed) into `pieces` pieces,
-    /// whatever the thread count, so that its result is the same on any machine.
+    /// Cuts every sum, fold and reduction of `fork-union-iter` over an indexed source into `pieces`
+    /// pieces, whatever the thread count, so that its result is the same on any machine.
     pub fn fixed_pieces(mut self, pieces: NonZero<usize>) -> Self {
         self.settings.fixed_pieces = Some(pieces.get());
         self
@@ -179,12 +205,17 @@ impl Builder {
         }
     }
 
-    /// Starts the pool. On WebAssembly without threads, that is a pool [without
-    /// threads](Self::build_without_threads).
+    /// Starts the pool. Where the platform has no threads, as on plain WebAssembly, that is a pool
+    /// [without threads](Self::build_without_threads).
     pub fn build(self) -> Result<ThreadPool, Error> {
-        if cfg!(all(target_family = "wasm", not(target_feature = "atomics"))) {
-            return self.checked_threads().map(|_| self.build_without_threads());
+        match self.clone().build_with_threads() {
+            Err(error) if error.is_unsupported() => Ok(self.build_without_threads()),
+            outcome => outcome,
         }
+    }
+
+    /// Like [`build`](Self::build), but a platform without threads is an error.
+    pub fn build_with_threads(self) -> Result<ThreadPool, Error> {
         self.start(&mut |worker| worker.spawn().map(Some))
     }
 
@@ -200,19 +231,26 @@ impl Builder {
     /// Makes a pool of one seat and no thread, in which callers do all the work, and run a detached
     /// task as soon as the seat is free. It serves where threads cannot be started.
     pub fn build_without_threads(&self) -> ThreadPool {
-        self.build_unstaffed(Staffing::Callers)
+        self.build_threadless(Threads::None)
     }
 
-    pub(super) fn build_unstaffed(&self, staffing: Staffing) -> ThreadPool {
-        let settings =
-            Settings { staffing, callers_stay_out: false, on_start: None, ..self.settings.clone() };
+    pub(super) fn build_threadless(&self, threads: Threads) -> ThreadPool {
+        // It reads no variable, since a forked child may have inherited the environment's lock.
+        let spin = self.spin.unwrap_or(DEFAULT_SPIN);
+        let settings = Settings { threads, spin, callers: Callers::TakePart, on_start: None, ..self.settings.clone() };
         let placed = Scheduler::place(1, settings, &Heap);
         self.clone().assemble(placed.unwrap_or_else(|| panic!("{}", Error::OutOfMemory)))
     }
 
-    fn assemble(self, scheduler: Placed<Scheduler>) -> ThreadPool {
-        let shared = Shared(scheduler);
-        ThreadPool { shared, threads: Some(Vec::new()), recipe: self, stand_in: OnceLock::new() }
+    fn resolved_settings(&self) -> Settings {
+        let spin = self.spin.or_else(environment::spin_time).unwrap_or(DEFAULT_SPIN);
+        let times_threads = self.settings.times_threads || environment::reports_stats();
+        Settings { spin, times_threads, ..self.settings.clone() }
+    }
+
+    fn assemble(mut self, shared: Shared) -> ThreadPool {
+        self.settings.inherited_backlog = None;
+        ThreadPool { shared, threads: Some(Vec::new()), recipe: self, in_child: OnceLock::new() }
     }
 
     fn checked_threads(&self) -> Result<usize, Error> {
@@ -228,21 +266,23 @@ impl Builder {
         spawn: &mut dyn FnMut(Worker) -> io::Result<Option<JoinHandle<()>>>,
     ) -> Result<ThreadPool, Error> {
         let threads = self.checked_threads()?;
-        let adopts = self.settings.staffing == Staffing::BuilderAndWorkers;
+        let adopts = self.settings.threads == Threads::BuilderAndOwn;
         if adopts && Scheduler::is_seated() {
             return Err(Error::AlreadyInPool);
         }
         let cores = self.placement.assign(threads)?;
-        let scheduler = (self.place)(threads, self.settings.clone()).ok_or(Error::OutOfMemory)?;
+        let scheduler = (self.place)(threads, self.resolved_settings()).ok_or(Error::OutOfMemory)?;
         // An early return drops the pool, which stops and joins the threads started so far.
         let mut pool = self.assemble(scheduler);
-        for index in usize::from(adopts)..threads {
+        let mut first_name = None;
+        for index in pool.shared.settings.threads.to_start(threads) {
             let name = match pool.recipe.name.as_ref().map(|name| name(index)) {
                 Some(name) if name.contains('\0') => return Err(Error::NulInName { name }),
                 name => name,
             };
+            first_name = first_name.or_else(|| name.clone());
             let core = cores.get(index).copied();
-            let (shared, stack_size) = (pool.shared.clone(), pool.recipe.stack_size);
+            let (shared, stack_size) = (pool.shared.clone(), pool.shared.settings.stack_size);
             let thread = spawn(Worker { shared, index, name, stack_size, core });
             match thread.map_err(|source| Error::ThreadStart { index, source })? {
                 Some(handle) => pool.threads.get_or_insert_default().push(handle),
@@ -250,7 +290,14 @@ impl Builder {
             }
         }
         if adopts {
-            Box::leak(Box::new(pool.shared.clone())).adopt_current_thread();
+            // SAFETY: seat 0 began taken for this thread, and got no worker.
+            unsafe { Box::leak(Box::new(pool.shared.clone())).adopt_current_thread() };
+        }
+        if pool.recipe.waits_for_threads {
+            pool.shared.wait_until_started();
+        }
+        if environment::reports_stats() {
+            scheduler::report_at_exit(&pool.shared, first_name);
         }
         Ok(pool)
     }
@@ -259,10 +306,10 @@ impl Builder {
 impl fmt::Debug for Builder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("Builder");
-        fields.field("threads", &self.threads).field("stack_size", &self.stack_size);
+        fields.field("threads", &self.threads).field("stack_size", &self.settings.stack_size);
         fields
             .field("placement", &self.placement)
-            .field("spin_time", &self.settings.spin)
+            .field("spin_time", &self.spin)
             .finish_non_exhaustive()
     }
 }

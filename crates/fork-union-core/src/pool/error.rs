@@ -38,6 +38,14 @@ pub enum Error {
     },
 }
 
+impl Error {
+    /// Whether the platform has no threads at all.
+    #[doc(hidden)]
+    pub fn is_unsupported(&self) -> bool {
+        matches!(self, Self::ThreadStart { source, .. } if source.kind() == io::ErrorKind::Unsupported)
+    }
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

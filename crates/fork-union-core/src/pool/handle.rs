@@ -1,75 +1,135 @@
 //! Handles to the results of background tasks.
 
+use std::panic::{AssertUnwindSafe, RefUnwindSafe};
 use std::pin::Pin;
 use std::sync::Arc;
-use std::task::{Context, Poll, Wake, Waker};
-use std::time::{Duration, Instant};
-use std::{fmt, vec};
+use std::task::{Context, Poll, Waker};
+use std::time::Duration;
+use std::{fmt, mem, vec};
 
-use crate::scheduler::{Scheduler, Wait};
-use crate::state::frame::{Frame, FrameId, Lineage};
-use crate::state::task::Body;
-use crate::state::wanted::STUCK_AFTER;
+use crate::scheduler::{Scheduler, SharedBacklog};
+use crate::state::backlog::{Background, Entry};
+use crate::state::latch::Event;
+use crate::sys::clock::Deadline;
+use crate::sys::park::Parker;
 use crate::sys::process::Process;
-use crate::sys::sync::{
-    Acquire, AtomicBool, AtomicUsize, Mutex, Relaxed, Release, per_thread, thread,
-};
+use crate::sys::sync::{Acquire, AtomicBool, Mutex, Release};
+use crate::sys::trace::Origin;
 use crate::sys::unwind::{self, Payload};
 
-/// What a task and its handle share. The lock decides the race between finishing and going to sleep.
+/// A background task without a handle.
+pub(super) struct Unawaited<F> {
+    is_claimed: AtomicBool,
+    body: Mutex<Option<F>>,
+    origin: Origin,
+}
+
+impl<F> Unawaited<F> {
+    pub(super) fn new(body: F) -> Self {
+        Self { is_claimed: AtomicBool::new(false), body: Mutex::new(Some(body)), origin: Origin::here() }
+    }
+
+    fn take_body(&self) -> F {
+        self.body.lock().take().expect("a task is claimed once")
+    }
+}
+
+impl<F: FnOnce() + Send> Background for Unawaited<F> {
+    fn is_claimed(&self) -> &AtomicBool {
+        &self.is_claimed
+    }
+
+    fn run(&self) {
+        self.origin.resume(self.take_body());
+    }
+}
+
+/// Where a task leaves its outcome. The lock decides the race between finishing and going to sleep.
 struct Promise<T> {
-    /// Names the task in its queue, and is what its nested work descends from.
-    frame: Frame,
     /// Lets a waiter spin without the lock. Stored with Release after the outcome, loaded with Acquire.
     is_done: AtomicBool,
-    /// The thread that is running the task, or 0. Relaxed: a thread looks only for its own mark.
-    runner: AtomicUsize,
     state: Mutex<State<T>>,
 }
 
 struct State<T> {
     outcome: Option<Result<T, Payload>>,
-    wakers: Vec<Waker>,
+    waker: Option<Waker>,
+    parkers: Vec<&'static Parker>,
 }
 
-impl<T> Default for State<T> {
-    fn default() -> Self {
-        Self { outcome: None, wakers: Vec::new() }
+impl<T> Event for Promise<T> {
+    fn has_happened(&self) -> bool {
+        self.is_done.load(Acquire)
+    }
+
+    fn subscribe(&self, parker: &'static Parker) {
+        let parkers = &mut self.state.lock().parkers;
+        if !parkers.iter().any(|&known| std::ptr::eq(known, parker)) {
+            parkers.push(parker);
+        }
     }
 }
 
-pub(super) struct Promised<T, F> {
-    promise: Arc<Promise<T>>,
-    body: F,
+/// A background task with a handle.
+struct Awaited<T, F> {
+    task: Unawaited<F>,
+    promise: Promise<T>,
 }
 
-impl<T: Send, F: FnOnce() -> T + Send> Body for Promised<T, F> {
-    fn run(self, _: FrameId) {
-        let Self { promise, body } = self;
-        promise.runner.store(thread_mark(), Relaxed);
-        let outcome = promise.frame.enter_as_child(|| unwind::catch(body));
-        let mut state = promise.state.lock();
+impl<T: Send, F: FnOnce() -> T + Send> Background for Awaited<T, F> {
+    fn is_claimed(&self) -> &AtomicBool {
+        &self.task.is_claimed
+    }
+
+    fn run(&self) {
+        let outcome = unwind::catch(|| self.task.origin.resume(self.task.take_body()));
+        let mut state = self.promise.state.lock();
         state.outcome = Some(outcome);
-        let wakers = std::mem::take(&mut state.wakers);
-        promise.is_done.store(true, Release);
+        let (waker, parkers) = (state.waker.take(), mem::take(&mut state.parkers));
+        self.promise.is_done.store(true, Release);
         drop(state);
-        wakers.into_iter().for_each(Waker::wake);
-    }
-
-    fn name(&self) -> FrameId {
-        self.promise.frame.id()
+        parkers.into_iter().for_each(Parker::unpark);
+        waker.into_iter().for_each(Waker::wake);
     }
 }
 
-struct Unpark(thread::Thread);
+/// An [`Awaited`] with the type of its body erased.
+trait Promised<T>: Background + RefUnwindSafe {
+    fn promise(&self) -> &Promise<T>;
 
-impl Wake for Unpark {
-    fn wake(self: Arc<Self>) {
-        self.0.unpark();
+    fn drop_body(&self);
+
+    fn into_entry(self: Arc<Self>) -> Entry;
+}
+
+impl<T: Send + 'static, F: FnOnce() -> T + Send + 'static> Promised<T> for Awaited<T, F> {
+    fn promise(&self) -> &Promise<T> {
+        &self.promise
+    }
+
+    fn drop_body(&self) {
+        drop(self.task.take_body());
+    }
+
+    fn into_entry(self: Arc<Self>) -> Entry {
+        self
     }
 }
 
-thread_local!(static THIS_THREAD: Waker = Arc::new(Unpark(thread::current())).into());
+// A panic in the task is its outcome, and leaves nothing half changed.
+impl<T, F> RefUnwindSafe for Awaited<T, F> {}
+
+impl Scheduler {
+    /// [`ThreadPool::submit`](super::ThreadPool::submit) on this scheduler.
+    pub fn submit<T: Send + 'static>(&self, body: impl FnOnce() -> T + Send + 'static) -> Task<T> {
+        let state = Mutex::new(State { outcome: None, waker: None, parkers: Vec::new() });
+        let promise = Promise { is_done: AtomicBool::new(false), state };
+        let task = Arc::new(Awaited { task: Unawaited::new(body), promise });
+        let backlog = AssertUnwindSafe(Arc::clone(self.backlog()));
+        self.push_background(task.clone());
+        Task { task, backlog, spin: self.settings.spin, process: self.process }
+    }
+}
 
 /// The result of a background task, to wait for or to `.await`.
 ///
@@ -77,112 +137,63 @@ thread_local!(static THIS_THREAD: Waker = Arc::new(Unpark(thread::current())).in
 /// run to its end.
 #[must_use = "use `detach` for a task whose result is not needed"]
 pub struct Task<T> {
-    promise: Arc<Promise<T>>,
-    pool: usize,
+    task: Arc<dyn Promised<T>>,
+    backlog: AssertUnwindSafe<Arc<SharedBacklog>>,
     spin: Duration,
     process: Process,
 }
 
 impl<T> Task<T> {
-    pub(super) fn new<F>(scheduler: &Scheduler, body: F) -> (Self, Promised<T, F>) {
-        let promise = Arc::new(Promise {
-            frame: Frame::default(),
-            is_done: AtomicBool::new(false),
-            runner: AtomicUsize::new(0),
-            state: Mutex::default(),
-        });
-        let (pool, spin, process) =
-            (scheduler.address(), scheduler.settings.spin, scheduler.process);
-        (Self { promise: Arc::clone(&promise), pool, spin, process }, Promised { promise, body })
-    }
-
     /// Whether the task has returned or panicked.
     pub fn is_done(&self) -> bool {
-        self.promise.is_done.load(Acquire)
+        self.task.promise().has_happened()
     }
 
     /// Blocks until the task is done, and returns its result. Inside the pool, the waiting thread
     /// runs the task itself if nobody has started it.
     ///
     /// # Panics
-    /// With the task's panic. Also if the task cannot end before the calling code does.
+    /// With the task's panic. Also if the calling code is itself part of the task. A longer cycle of
+    /// waits is not detected, and never ends.
     pub fn wait(self) -> T {
-        self.wait_until(None);
+        self.wait_until(Deadline::Never);
         self.take()
     }
 
     /// Blocks until the task is done or `timeout` has passed, and tells whether it is done. A thread
     /// of the pool that runs the task itself returns when that ends.
     pub fn wait_for(&self, timeout: Duration) -> bool {
-        self.wait_until(Instant::now().checked_add(timeout))
+        self.wait_until(Deadline::after(timeout))
     }
 
-    fn wait_until(&self, deadline: Option<Instant>) -> bool {
-        if self.is_done() {
-            return true;
+    /// Keeps the task from ever starting, and drops its closure. If it has started, the handle comes back.
+    ///
+    /// ```
+    /// let pool = fork_union_core::spawn(1);
+    /// pool.pause();
+    /// assert!(pool.submit(|| unreachable!()).cancel().is_ok());
+    /// assert_eq!(pool.tasks_queued(), 0);
+    /// ```
+    pub fn cancel(self) -> Result<(), Self> {
+        if self.is_done() || !self.backlog.cancel(&self.entry()) {
+            return Err(self);
         }
-        assert!(
-            self.process.is_current(),
-            "a forked child cannot wait for a task of its parent's pool"
-        );
-        let target = self.promise.frame.id();
-        let is_inside = Lineage::with_current(|own| own.is_below(target));
-        assert!(
-            deadline.is_some()
-                || !(is_inside || self.promise.runner.load(Relaxed) == thread_mark()),
-            "this wait would deadlock: the task is itself waiting for the calling code to return"
-        );
-        if !self.promise.frame.is_entered() {
-            Scheduler::run_named(target);
-        }
-        let is_done = |about_to_sleep: bool| {
-            if about_to_sleep {
-                self.wake_when_done(&this_thread());
-            }
-            self.is_done()
-        };
-        let wait = |deadline| {
-            Wait { target, host: None, pool: self.pool, spin: self.spin, deadline }.until(&is_done)
-        };
-        if !Scheduler::is_seated() {
-            return wait(deadline);
-        }
-        let soon = Instant::now() + STUCK_AFTER;
-        wait(Some(deadline.map_or(soon, |deadline| deadline.min(soon))))
-            || Scheduler::overdue(&self.promise.frame, self.pool, deadline.is_none(), || {
-                wait(deadline)
-            })
+        self.task.drop_body();
+        Ok(())
     }
 
-    fn wake_when_done(&self, waker: &Waker) {
-        let waker = waker.clone();
-        let mut state = self.promise.state.lock();
-        if !self.is_done() && !state.wakers.iter().any(|known| known.will_wake(&waker)) {
-            state.wakers.push(waker);
-        }
+    fn entry(&self) -> Entry {
+        assert!(self.process.is_current(), "a forked child cannot wait for or cancel a task of its parent's pool");
+        Arc::clone(&self.task).into_entry()
+    }
+
+    fn wait_until(&self, deadline: Deadline) -> bool {
+        self.is_done() || self.backlog.wait_for(&self.entry(), self.task.promise(), self.spin, deadline)
     }
 
     fn take(&self) -> T {
-        let outcome = self.promise.state.lock().outcome.take();
+        let outcome = self.task.promise().state.lock().outcome.take();
         unwind::resume(outcome.expect("the task's result was already taken by `.await`"))
-    }
-}
-
-/// Tells live threads apart.
-fn thread_mark() -> usize {
-    per_thread! {
-        static MARK: u8 = 0;
-    }
-    MARK.with(|mark| std::ptr::from_ref(mark).addr())
-}
-
-/// The same waker each time, so that repeated waits register only one.
-fn this_thread() -> Waker {
-    let fresh = || Arc::new(Unpark(thread::current())).into();
-    if cfg!(loom) {
-        fresh()
-    } else {
-        THIS_THREAD.try_with(Waker::clone).unwrap_or_else(|_| fresh())
     }
 }
 
@@ -190,10 +201,9 @@ impl<T> Future for Task<T> {
     type Output = T;
 
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<T> {
-        // Nobody else is waiting, and only the latest waker counts.
-        let stale = std::mem::take(&mut self.promise.state.lock().wakers);
-        drop(stale);
-        self.wake_when_done(context.waker());
+        let waker = context.waker().clone();
+        // Dropped after the lock, since it runs the executor's code.
+        let _stale = self.task.promise().state.lock().waker.replace(waker);
         if self.is_done() { Poll::Ready(self.take()) } else { Poll::Pending }
     }
 }
@@ -212,22 +222,20 @@ impl<T> Tasks<T> {
     /// Blocks until all are done, and returns their results in block order. If any panicked, the
     /// earliest block's panic comes out instead.
     pub fn wait(self) -> Vec<T> {
-        self.wait_until(None);
+        self.wait_until(Deadline::Never);
         self.0.iter().map(Task::take).collect()
     }
 
     /// Blocks until all are done or `timeout` has passed, and tells whether all are done.
     pub fn wait_for(&self, timeout: Duration) -> bool {
-        self.wait_until(Instant::now().checked_add(timeout))
+        self.wait_until(Deadline::after(timeout))
     }
 
-    /// Last block first: one sleep usually covers them all, and a thread of the pool finds it at the
-    /// end of its queue.
-    fn wait_until(&self, deadline: Option<Instant>) -> bool {
+    /// Last block first, since one sleep then usually covers them all.
+    fn wait_until(&self, deadline: Deadline) -> bool {
         let mut left = self.0.iter().rev().filter(|task| !task.is_done());
-        let in_time = || deadline.is_none_or(|deadline| Instant::now() < deadline);
         left.next().is_none_or(|task| task.wait_until(deadline))
-            && left.all(|task| in_time() && task.wait_until(deadline))
+            && left.all(|task| !deadline.has_passed() && task.wait_until(deadline))
     }
 
     /// How many blocks are done, and how many there are.

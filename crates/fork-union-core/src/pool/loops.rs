@@ -1,50 +1,13 @@
 //! Blocking loops over indices, and the broadcast.
 
-use std::ops::Range;
-
 use super::ThreadPool;
-use crate::divide::{Divisible, Grain};
+use crate::divide::Prong;
 
-/// One task of a loop, and where it runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Prong {
-    /// The task's index, or that of the first task of a slice.
-    pub task_index: usize,
-    /// The seat that runs it: below [`ThreadPool::threads`], and held by no other thread meanwhile.
-    pub thread_index: usize,
-}
-
-/// A run of a loop's tasks, and the body that takes any such run and a thread index.
-struct Indices<'a, F, const DYNAMIC: bool> {
-    tasks: Range<usize>,
-    body: &'a F,
-}
-
-impl<F: Fn(Range<usize>, usize) + Sync, const DYNAMIC: bool> Divisible for Indices<'_, F, DYNAMIC> {
-    type Output = ();
-    type Seam = ();
-    const GRAIN: Grain = if DYNAMIC { Grain::Adaptive } else { Grain::Shares };
-
-    #[inline]
-    fn split_at(self, index: usize) -> Result<(Self, Self, ()), Self> {
-        let Range { start, end } = self.tasks;
-        Ok((
-            Self { tasks: start..start + index, ..self },
-            Self { tasks: start + index..end, ..self },
-            (),
-        ))
+fn each_task(body: impl Fn(Prong) + Sync) -> impl Fn(Prong, usize) + Sync {
+    move |first, count| {
+        let tasks = first.task_index..first.task_index + count;
+        tasks.for_each(|task_index| body(Prong { task_index, ..first }));
     }
-
-    #[inline]
-    fn run(self, thread_index: usize) {
-        (self.body)(self.tasks, thread_index);
-    }
-
-    fn merge((): (), (): (), (): ()) {}
-}
-
-fn each_task(body: impl Fn(Prong) + Sync) -> impl Fn(Range<usize>, usize) + Sync {
-    move |tasks, thread_index| tasks.for_each(|task_index| body(Prong { task_index, thread_index }))
 }
 
 /// The loops return when every task has run. A panic ends the slice or bite that it happens in, and
@@ -63,7 +26,7 @@ impl ThreadPool {
     /// ```
     #[inline]
     pub fn for_n(&self, n: usize, body: impl Fn(Prong) + Sync) {
-        self.run_loop::<false>(n, each_task(body));
+        self.for_slices(n, each_task(body));
     }
 
     /// Cuts `0..n` into at most [`threads`](Self::threads) contiguous, non-empty slices, and runs
@@ -83,9 +46,7 @@ impl ThreadPool {
     /// ```
     #[inline]
     pub fn for_slices(&self, n: usize, body: impl Fn(Prong, usize) + Sync) {
-        self.run_loop::<false>(n, move |tasks, thread_index| {
-            body(Prong { task_index: tasks.start, thread_index }, tasks.len());
-        });
+        self.scheduler().for_slices(n, body);
     }
 
     /// Runs `body` for each index in `0..n`, with threads that finish early taking tasks from the
@@ -103,7 +64,22 @@ impl ThreadPool {
     /// ```
     #[inline]
     pub fn for_n_dynamic(&self, n: usize, body: impl Fn(Prong) + Sync) {
-        self.run_loop::<true>(n, each_task(body));
+        self.for_slices_dynamic(n, each_task(body));
+    }
+
+    /// Like [`for_n_dynamic`](Self::for_n_dynamic), with `body` called for each contiguous, non-empty
+    /// run of indices that a thread takes, as in [`for_slices`](Self::for_slices).
+    ///
+    /// ```
+    /// use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+    ///
+    /// let seen = AtomicUsize::new(0);
+    /// fork_union_core::spawn(4).for_slices_dynamic(1000, |_, count| _ = seen.fetch_add(count, Relaxed));
+    /// assert_eq!(seen.into_inner(), 1000);
+    /// ```
+    #[inline]
+    pub fn for_slices_dynamic(&self, n: usize, body: impl Fn(Prong, usize) + Sync) {
+        self.scheduler().for_slices_dynamic(n, body);
     }
 
     /// Runs `body` once on every seat, with its index, all at the same time: they can meet at a
@@ -124,16 +100,7 @@ impl ThreadPool {
     /// ```
     #[inline]
     pub fn broadcast(&self, body: impl Fn(usize) + Sync) {
-        let scheduler = self.scheduler();
-        let body = &body;
-        scheduler.install(|| scheduler.broadcast_and_wait(body, false));
-    }
-
-    #[inline]
-    fn run_loop<const DYNAMIC: bool>(&self, n: usize, body: impl Fn(Range<usize>, usize) + Sync) {
-        if n > 0 {
-            self.scheduler().divide(n, Indices::<_, DYNAMIC> { tasks: 0..n, body: &body });
-        }
+        self.scheduler().broadcast_on_seats(body);
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod background;
 mod builder;
+mod environment;
 mod error;
 mod handle;
 mod loops;
@@ -15,29 +16,17 @@ use std::sync::OnceLock;
 use std::{fmt, mem};
 
 pub use builder::{Builder, MAX_THREADS};
+pub use environment::switch;
 pub use error::Error;
 pub use handle::{Task, Tasks};
-pub use loops::{Prong, for_n, for_n_dynamic, for_slices};
+pub use loops::{for_n, for_n_dynamic, for_slices};
 #[cfg(feature = "hwlocality")]
 pub use topology::Topology;
 pub use worker::Worker;
 
-use crate::scheduler::{Offer, Scheduler, Scope, Staffing, in_turn};
-use crate::sys::memory::Placed;
+use crate::scheduler::{Scheduler, Scope, Shared, Stats, Threads};
+use crate::sys::clock::Deadline;
 use crate::sys::sync::thread::{self, JoinHandle};
-
-/// A scheduler that a pool shares with its threads.
-#[derive(Clone)]
-struct Shared(Placed<Scheduler>);
-
-impl std::ops::Deref for Shared {
-    type Target = Scheduler;
-
-    #[inline]
-    fn deref(&self) -> &Scheduler {
-        &self.0[0]
-    }
-}
 
 /// Starts a pool in which `threads` run at once, the caller among them.
 ///
@@ -72,7 +61,7 @@ pub struct ThreadPool {
     /// How it was built, for building it again.
     recipe: Builder,
     /// Takes this pool's place in a forked child.
-    stand_in: OnceLock<Box<ThreadPool>>,
+    in_child: OnceLock<Box<ThreadPool>>,
 }
 
 // A panic in the pool's work leaves the pool as it was.
@@ -119,7 +108,8 @@ impl ThreadPool {
         Self::builder().name(name).threads(threads).allocator(allocator).build()
     }
 
-    /// The scheduler behind this pool, for libraries that build on it.
+    /// The scheduler behind this pool, for the crates that are released with this one.
+    #[doc(hidden)]
     #[inline]
     pub fn scheduler(&self) -> &Scheduler {
         let scheduler = &*self.shared;
@@ -129,8 +119,8 @@ impl ThreadPool {
     /// The child never touches the inherited state, whose locks may be held for ever.
     #[cold]
     fn scheduler_in_child(&self) -> &Scheduler {
-        let build = || Box::new(self.recipe.build_unstaffed(Staffing::ForkedChild));
-        self.stand_in.get_or_init(build).scheduler()
+        let build = || Box::new(self.recipe.build_threadless(Threads::LeftInParent));
+        self.in_child.get_or_init(build).scheduler()
     }
 
     /// How many threads run at once. Every thread index is below it.
@@ -139,11 +129,28 @@ impl ThreadPool {
         self.scheduler().threads()
     }
 
+    /// The calling thread's seat, if it is running this pool's work.
+    #[inline]
+    pub fn thread_index(&self) -> Option<usize> {
+        self.scheduler().thread_index()
+    }
+
+    /// What the pool has done so far.
+    ///
+    /// ```
+    /// let pool = fork_union_core::spawn(2);
+    /// pool.for_n(100, |_| {});
+    /// assert_eq!(pool.stats().calls_by_caller, 1);
+    /// ```
+    pub fn stats(&self) -> Stats {
+        self.scheduler().stats()
+    }
+
     /// Runs `body` in this pool, so that the parallel iterators inside it use this pool's threads.
     ///
     /// ```
     /// let pool = fork_union_core::spawn(2);
-    /// assert_eq!(pool.install(|| pool.scheduler().thread_index()), Some(0));
+    /// assert_eq!((pool.install(|| pool.thread_index()), pool.thread_index()), (Some(0), None));
     /// ```
     #[inline]
     pub fn install<R: Send>(&self, body: impl FnOnce() -> R + Send) -> R {
@@ -158,18 +165,13 @@ impl ThreadPool {
     /// let pool = fork_union_core::spawn(2);
     /// assert_eq!(pool.join(|| 6, || "seven"), (6, "seven"));
     /// ```
-    #[inline(always)]
+    #[inline]
     pub fn join<A: Send, B: Send>(
         &self,
         a: impl FnOnce() -> A + Send,
         b: impl FnOnce() -> B + Send,
     ) -> (A, B) {
-        // A forked child holds no seat, so it never takes this path and needs no check before it.
-        if self.shared.is_saturated() {
-            in_turn(a, b)
-        } else {
-            self.scheduler().pair(Offer::Join, a, b)
-        }
+        self.scheduler().join(a, b)
     }
 
     /// Runs `body`, which may [spawn](Scope::spawn) tasks that borrow from the stack, and waits for
@@ -188,7 +190,7 @@ impl ThreadPool {
     /// pool.for_n(10, |prong| assert_eq!(prong.thread_index, 0));
     /// ```
     pub fn stop_and_reset(&mut self) {
-        *self = self.recipe.build_unstaffed(Staffing::Callers);
+        *self = self.recipe.build_threadless(Threads::None);
     }
 
     /// Replaces the threads with `threads` new ones. Queued tasks and a pause carry over, and running
@@ -201,8 +203,8 @@ impl ThreadPool {
     /// # Ok::<(), fork_union_core::Error>(())
     /// ```
     pub fn reset(&mut self, threads: usize) -> Result<(), Error> {
-        let heir = self.recipe.clone().threads(threads).build()?;
-        self.scheduler().bequeath(&heir.shared);
+        let heir = self.recipe.clone().threads(threads).inheriting(self.scheduler()).build()?;
+        self.scheduler().pass_backlog_to(&heir.shared);
         *self = heir;
         Ok(())
     }
@@ -224,7 +226,7 @@ impl Drop for ThreadPool {
         let Some(threads) = threads.filter(|_| !self.shared.is_inside_task()) else { return };
         // A wait keeps the seats that this thread holds, here or in another pool, in service.
         if Scheduler::is_seated() {
-            self.shared.wait_for_tasks(None);
+            self.shared.wait_for_tasks(Deadline::Never);
         }
         // A start hook may drop the pool on one of these.
         let others =

@@ -2,7 +2,7 @@ use std::{fmt, io};
 
 use core_affinity::CoreId;
 
-use super::Shared;
+use crate::scheduler::Shared;
 use crate::sys::sync::thread::{self, JoinHandle};
 
 /// The work of one pool thread, for [`Builder::build_with`](super::Builder::build_with) to start.
@@ -34,7 +34,8 @@ impl Worker {
     pub fn run(self) {
         // Pinning is a wish: some systems refuse it, and the pool works without.
         _ = self.core.map(core_affinity::set_for_current);
-        self.shared.serve(self.index);
+        // SAFETY: the builder makes one worker for each seat, and this consumes it.
+        unsafe { self.shared.serve(self.index) };
     }
 
     /// A builder for its thread, with the name and the stack size set.

@@ -1,19 +1,17 @@
 //! Running a closure once on every seat.
 
-use std::sync::Arc;
+use std::ptr::NonNull;
 
-use super::execute::Then;
-use super::find::Work;
+use super::execute::Work;
+use super::occupant::{Occupant, Role};
 use super::seat::Seat;
-use super::{Scheduler, Staffing, Wait};
-use crate::state::bulletin::{Posted, Terms};
-use crate::state::group::Group;
-use crate::state::job::Origin;
-use crate::state::ticket::Kind;
-use crate::sys::sync::write_then_read;
+use super::wait::Wait;
+use super::{Scheduler, Threads};
+use crate::state::broadcasts::{Body, Notice, Report, Turn};
+use crate::state::latch::{Finished, Group};
+use crate::state::local;
+use crate::sys::sync::Relaxed;
 use crate::sys::unwind;
-
-type ScopedBody<'a> = dyn Fn(usize) + Send + Sync + 'a;
 
 impl Scheduler {
     /// Calls `body` with each seat's index, on that seat's own thread and never on a caller that has
@@ -25,76 +23,94 @@ impl Scheduler {
         self.broadcast_and_wait(&body, true);
     }
 
+    /// Like [`broadcast`](Self::broadcast), but on whichever thread has each seat. The caller takes
+    /// one if it may.
+    #[inline]
+    pub fn broadcast_on_seats(&self, body: impl Fn(usize) + Sync) {
+        let body = &body;
+        self.install(|| self.broadcast_and_wait(body, false));
+    }
+
     /// Like [`broadcast`](Self::broadcast), but returns at once. A panic goes to the panic hook.
     pub fn spawn_broadcast(&self, body: impl Fn(usize) + Send + Sync + 'static) {
-        self.refuse_forked_child();
-        let frame = self.count_detached(self.threads()).id();
-        // SAFETY: it borrows nothing, and the count is one task a seat.
-        unsafe {
-            self.post(
-                Terms { frame, kind: Kind::Spawned, own_threads: true, waiter: None },
-                Arc::new(body),
-            )
-        };
+        self.prepare_broadcast(true);
+        self.count_detached(Notice::reports(self.threads()));
+        // SAFETY: the body borrows nothing, and each report is counted as a detached task.
+        unsafe { self.post_without_waiting(body, None) };
     }
 
-    pub(super) fn refuse_forked_child(&self) {
+    /// # Panics
+    /// In the child of a `fork()`.
+    #[inline]
+    pub(super) fn prepare_broadcast(&self, is_for_own_threads: bool) {
         assert!(
-            self.settings.staffing != Staffing::ForkedChild,
+            self.settings.threads != Threads::LeftInParent,
             "cannot broadcast in a forked child process: the pool's threads exist only in the parent"
         );
-    }
-
-    pub(crate) fn broadcast_and_wait(&self, body: &(dyn Fn(usize) + Sync), own_threads: bool) {
-        self.refuse_forked_child();
-        let group = Group::new();
-        let waiter = self.thread_index().map(|index| index as u16);
-        let terms = Terms { frame: group.id(), kind: Kind::Scoped, own_threads, waiter };
-        let wait = Wait::in_pool(self, group.id());
-        // SAFETY: this seat's part and the wait both come before the return, and neither unwinds.
-        if let Some((posted, round)) = unsafe { self.bulletin.post_express(terms, body) } {
-            self.announce_broadcast();
-            unwind::forbid(|| self.with_seat(|seat| seat.map(|seat| seat.run_broadcasts(posted))));
-            wait.until(&|_| self.bulletin.express_is_done(round));
-            self.bulletin.free_express();
-        } else {
-            group.add(self.threads());
-            // SAFETY: the group counts one task a seat, and the wait outlasts them.
-            unsafe { self.post(terms, Arc::new(body)) };
-            wait.until(&|_| group.is_done());
+        if is_for_own_threads && self.has_threads() {
+            if !self.has_thread_state.load(Relaxed) {
+                self.has_thread_state.store(true, Relaxed);
+            }
+            self.with_occupant(|own| own.inspect(|own| own.notice_closing()).map(drop));
         }
-        group.resume_panic();
     }
 
     /// # Safety
-    /// `terms.frame` counts one task for each seat, and what `body` borrows outlives them.
-    pub(super) unsafe fn post(&self, terms: Terms, body: Arc<ScopedBody<'_>>) {
-        // SAFETY: the contract is the same.
-        unsafe { self.bulletin.post(terms, body) };
-        self.announce_broadcast();
+    /// `group`, or else the pool's count of detached tasks, has a count for each report. What `body`
+    /// borrows outlives them.
+    pub(super) unsafe fn post_without_waiting(&self, body: impl Fn(usize) + Send + Sync, group: Option<NonNull<Group>>) {
+        // SAFETY: it is posted next, and the caller answers for the borrows.
+        let notice = unsafe { Notice::owning(body, group, self.threads()) };
+        // SAFETY: the notice keeps itself and its body alive, and the caller answers for the group.
+        unsafe { self.broadcasts.post(notice) };
+        self.announce_broadcast(None);
+    }
+
+    fn broadcast_and_wait(&self, body: &Body<'_>, is_for_own_threads: bool) {
+        self.prepare_broadcast(is_for_own_threads);
+        let _frame = local::enter(local::frame().child());
+        let group = Group::new(local::frame(), Notice::reports(self.threads()), false);
+        let notice = Notice::new(body, Some(NonNull::from(&group)), is_for_own_threads, self.threads());
+        unwind::forbid(|| {
+            // SAFETY: the group counts each report, and the wait below outlasts them.
+            unsafe { self.broadcasts.post(NonNull::from(&notice)) };
+            self.announce_broadcast(self.thread_index());
+            Wait::new(group.frame.as_ancestor(), &self.settings.spin).until(&group.latch);
+        });
+        group.resume_panic();
     }
 
     #[inline]
-    fn announce_broadcast(&self) {
-        write_then_read();
-        if self.waiting.any() {
-            self.wake_holders(&|_| true);
-        }
-        // A borrower runs its seat's part as it waits, or wakes the seat's thread as it leaves.
-        let own = self.thread_index().map_or(Origin::NONE, |index| Origin(index as u16));
-        if self.idle.any_but(own.0.into()) {
-            self.wake_idle(own);
-        }
+    pub(super) fn has_broadcast_for(&self, seat: &Seat) -> bool {
+        self.broadcasts.has_next(&seat.progress.broadcasts)
     }
 }
 
-impl Seat<'_> {
+impl Occupant<'_> {
     #[inline]
-    fn run_broadcasts(&self, posted: Posted) {
-        while let Some(notice) =
-            self.scheduler.bulletin.read(&self.desk.tally.broadcasts_read, posted)
-        {
-            self.perform(Work::Broadcast(notice), Then::Return);
+    pub(super) fn take_broadcast(&self) -> Option<Work> {
+        // SAFETY: only a thread that has the seat takes work on it.
+        let turn = unsafe { self.scheduler.broadcasts.take_next(&self.seat.progress.broadcasts, self.index) }?;
+        self.notice_closing();
+        Some(Work::Broadcast(turn))
+    }
+
+    /// Has a borrower stay out from now on, if the pool has closed to callers.
+    #[inline]
+    fn notice_closing(&self) {
+        if self.role == Role::Borrower && self.scheduler.is_closed() && !self.stays_out.replace(true) {
+            // Each `join` under way then checks before it takes its second half back.
+            self.count_spawn();
         }
+    }
+
+    #[inline(never)]
+    pub(super) fn run_broadcast(&self, turn: Turn) -> Finished {
+        self.run_in(turn.group(), || turn.run());
+        let Some(Report { member, keeper }) = turn.end() else { return Finished::UNAWAITED };
+        if keeper.is_some() {
+            self.run_in(member.as_ref().map(|member| member.group()), || drop(keeper));
+        }
+        self.scheduler.finish(member)
     }
 }

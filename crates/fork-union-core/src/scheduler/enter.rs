@@ -1,18 +1,21 @@
 //! Getting a call onto a seat: one already held, a borrowed one, or another thread's.
 
-use super::seat::Seat;
-use super::{Order, Scheduler, Wait};
-use crate::state::frame::FrameId;
-use crate::state::group::Group;
-use crate::state::job::{Job, Origin};
-use crate::state::queue::Kinds;
-use crate::state::task::Task;
-use crate::state::ticket::Kind;
+use std::ptr::NonNull;
+
+use super::occupant::{Occupant, Role};
+use super::spin::{Spin, Step, Wake};
+use super::stats::{Activity, HandOver};
+use super::wait::Wait;
+use super::{Callers, Order, Scheduler};
+use crate::state::frame::{Child, Traits};
+use crate::state::latch::{Event, Group, Member};
+use crate::state::local;
+use crate::state::task::{Body, Task};
 use crate::sys::once::{self, Once};
-use crate::sys::sync::write_then_read;
+use crate::sys::sync::{AtomicBool, Relaxed};
 use crate::sys::unwind;
 
-type Call<'a> = &'a mut (dyn for<'pool> once::Call<Seat<'pool>> + Send);
+type Call<'a> = &'a mut (dyn for<'pool> once::Call<Occupant<'pool>> + Send);
 
 impl Scheduler {
     /// Runs `body` in this pool, which makes it the current one.
@@ -25,106 +28,126 @@ impl Scheduler {
     }
 
     #[inline]
-    pub(crate) fn enter<R: Send>(&self, body: impl FnOnce(&Seat<'_>) -> R + Send) -> R {
+    pub(crate) fn enter<R: Send>(&self, body: impl FnOnce(&Occupant<'_>) -> R + Send) -> R {
         let mut body = Once::new(body);
         self.call(&mut body);
         body.result.expect("a call runs once or panics")
     }
 
-    /// Calls `body` with this thread's seat, if it can run more of this pool's work there at once.
-    #[inline(always)]
-    pub(crate) fn with_usable_seat<R>(&self, body: impl FnOnce(Option<&Seat<'_>>) -> R) -> R {
-        self.with_seat(|seat| body(seat.filter(|seat| !seat.must_delegate())))
-    }
-
     fn call(&self, call: Call<'_>) {
-        Seat::with_held(|held| match held.of(self) {
-            Some(seat) if seat.must_delegate() => seat.delegate(call, None),
-            Some(seat) => seat.work_on(|| call.call(seat)),
-            None => match self.find_seat() {
-                Some(index) => self.borrow(index, call),
-                None => self.hand_over(call),
+        Occupant::with_held(|held| match held.unlent().find(|occupant| occupant.is_in(self)) {
+            Some(occupant) if occupant.is_usable() => {
+                let _current = occupant.make_current();
+                call.call(occupant);
+            }
+            Some(_) => self.hand_over(call, HandOver::AfterBroadcast),
+            None => match self.take_seat() {
+                Ok(index) => self.borrow(index, call),
+                Err(reason) => self.hand_over(call, reason),
             },
         });
     }
 
-    /// Takes a free seat, unless that would overtake work that was queued first: the call might
-    /// block on it.
+    /// Takes the first free seat, unless that would overtake work that was queued first: the call
+    /// might block on it.
     #[inline]
-    fn find_seat(&self) -> Option<usize> {
-        let earlier = Kinds::FOREGROUND.and(self.runnable());
-        if self.callers_stay_out() || self.shared.has(earlier) {
-            return None;
+    fn take_seat(&self) -> Result<usize, HandOver> {
+        match self.settings.callers {
+            Callers::StayOut => return Err(HandOver::ByChoice),
+            Callers::TakePartIfSafe(_) if self.is_closed() => return Err(HandOver::AfterBroadcast),
+            Callers::TakePartIfSafe(is_in_runtime) if is_in_runtime() => return Err(HandOver::InRuntime),
+            _ if self.injector.has_tasks() => return Err(HandOver::NoSeat),
+            _ => {}
         }
-        self.desks.iter().enumerate().position(|(index, desk)| {
-            if !desk.door.try_borrow() {
-                return false;
-            }
-            let is_needed = desk.queue.has(earlier) || self.has_broadcast_for(desk);
-            if is_needed {
-                self.give_back(index);
-            }
-            !is_needed
-        })
+        let mut seats = self.seats.iter();
+        seats.position(|seat| !seat.queue.has_tasks() && seat.occupancy.try_take()).ok_or(HandOver::NoSeat)
     }
 
-    /// Runs `call` on a seat taken at its door, and gives the seat back.
+    /// Whether callers, having taken part so far, now stay out.
     #[inline]
-    fn borrow(&self, index: usize, call: Call<'_>) {
-        let seat = Seat::new(self, index, true);
-        let outcome = seat.hold(|| unwind::catch(|| call.call(&seat)));
-        self.give_back(index);
+    pub(super) fn is_closed(&self) -> bool {
+        matches!(self.settings.callers, Callers::TakePartIfSafe(_)) && self.has_thread_state.load(Relaxed)
+    }
+
+    /// The frame of a call from outside. Loops in another pool do not crowd this one.
+    #[inline]
+    fn call_frame() -> Child {
+        let child = local::frame().child();
+        Child { traits: child.traits.without(Traits::CROWDED), ..child }
+    }
+
+    /// Runs `call` on a seat that this thread has taken, and gives the seat back.
+    #[inline(never)]
+    pub(super) fn borrow(&self, index: usize, call: Call<'_>) {
+        let seat = &self.seats[index];
+        // SAFETY: the seat is taken until the end of this function, and its first deque goes with it.
+        let occupant = unsafe { Occupant::new(self, index, &seat.deque, Role::Borrower, 0) };
+        self.counters.count_call(index);
+        let child = Self::call_frame();
+        let frame = local::enter(Child { traits: child.traits.on_borrowed(seat), ..child });
+        occupant.switch_to(Activity::Working);
+        let outcome = occupant.hold(|| unwind::catch(|| call.call(&occupant)));
+        occupant.switch_to(Activity::Away);
+        drop(frame);
+        occupant.leave();
         unwind::resume(outcome);
     }
 
-    #[inline]
-    fn give_back(&self, index: usize) {
-        let desk = &self.desks[index];
-        let was_missed = desk.door.give_back();
-        write_then_read();
-        if self.has_broadcast_for(desk) || (was_missed && self.has_work_after_fence()) {
-            self.wake_idle(Origin::NONE);
-        }
-    }
-
-    #[cold]
-    fn hand_over(&self, call: Call<'_>) {
-        let group = Group::new();
-        let run = |_| Seat::with_current(|seat| call.call(seat.expect("tasks run on a seat")));
-        group.add(1);
+    /// Queues `call` for the pool's threads, and waits for it.
+    ///
+    /// If one of them is awake, the caller first *watches* for a few microseconds, and meanwhile
+    /// nobody is woken for the call or its jobs. A short call then leaves the other threads asleep,
+    /// and its caller has a core to spin on.
+    #[inline(never)]
+    fn hand_over(&self, call: Call<'_>, reason: HandOver) {
+        self.counters.count_hand_over(reason);
+        let _frame = local::enter(Self::call_frame());
+        let watches = !Self::is_seated() && self.has_thread_awake();
+        let (group, is_watching) = (Group::new(local::frame(), 1, true), &AtomicBool::new(watches));
+        let run = move |_| {
+            Occupant::with_current(|current| {
+                let occupant = current.expect("tasks run on a seat");
+                let outer = occupant.watcher.replace(is_watching);
+                let outcome = unwind::catch(|| call.call(occupant));
+                occupant.watcher.set(outer);
+                unwind::resume(outcome);
+            });
+        };
         // SAFETY: the wait below outlasts the task.
-        let task = unsafe { Task::borrowing(run) };
-        self.enqueue(group.lineage(), Kind::Call, Order::Fifo, task);
-        Wait::in_pool(self, group.id()).until(&|_| group.is_done());
+        let body = unsafe { Body::new(run) };
+        // SAFETY: the group's one count is this task's, and the wait below is for its latch.
+        let member = Some(unsafe { Member::new(NonNull::from(&group)) });
+        self.injector.push(Task { body, member }, Order::Lifo, 0);
+        unwind::forbid(|| {
+            if watches {
+                let mut spin = Spin::new(self.settings.spin, Wake::Caller);
+                while !group.latch.has_happened() && spin.pause() < Step::Sweep {}
+                if group.latch.has_happened() {
+                    return;
+                }
+                is_watching.store(false, Relaxed);
+                self.stop_watching();
+            }
+            if !watches || self.injector.has_tasks() {
+                self.announce_task(group.frame);
+            }
+            Wait::new(group.frame.as_ancestor(), &self.settings.spin).until(&group.latch);
+        });
         group.resume_panic();
     }
 }
 
-impl Seat<'_> {
-    /// Whether the pool has been closed to callers since this one borrowed its seat.
+impl Occupant<'_> {
+    /// Gives the seat to its next tenant, or frees it.
     #[inline]
-    pub(super) fn must_delegate(&self) -> bool {
-        self.borrowed && self.scheduler.callers_stay_out()
-    }
-
-    /// Has the seat's own thread run `call` on it, and nothing else, while this borrower waits.
-    /// `works_under` is the call's own frame, if it has one.
-    #[cold]
-    pub(super) fn delegate(&self, call: Call<'_>, works_under: Option<FrameId>) {
-        let job = Job::new::<Seat<'_>>(Origin::NONE, false, |seat| call.call(seat));
-        let errand = job.erased();
-        let earlier = self.errand.replace(Some(errand));
-        // SAFETY: the wait below outlasts the job.
-        let accepted = unsafe { self.desk.door.errand.offer(errand) };
-        assert!(accepted, "only the seat's borrower sends errands, one at a time");
-        write_then_read();
-        self.scheduler.wake_thread(self.index);
-        let wait = Wait::in_pool(self.scheduler, errand.frame());
-        let wait = Wait { target: works_under.unwrap_or(wait.target), ..wait };
-        // SAFETY: the job is on this stack.
-        wait.until(&|_| unsafe { errand.is_done() });
-        self.errand.set(earlier);
-        // SAFETY: the job is done.
-        unwind::resume(unsafe { errand.take_panic() }.map_or(Ok(()), Err));
+    pub(super) fn leave(&self) {
+        if self.seat.tenancy.pass_on(self.tenant) {
+            return;
+        }
+        if self.role == Role::Own {
+            self.seat.occupancy.vacate();
+        } else if self.seat.occupancy.give_back() {
+            self.scheduler.wake_for_missed_seat();
+        }
     }
 }

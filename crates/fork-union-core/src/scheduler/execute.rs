@@ -1,156 +1,227 @@
-//! Running work that has been taken, and telling whoever waits for it.
+//! Running work that a thread has taken.
 
-use super::find::Work;
-use super::seat::Seat;
-use crate::state::bulletin::{Notice, Receipt};
-use crate::state::job::Origin;
-use crate::state::queue::{Kinds, Label};
+use super::Scheduler;
+use super::occupant::{Current, Occupant};
+use super::search::{Lead, Wanted};
+use super::spin::Step;
+use super::stats::Activity;
+use crate::state::backlog::Entry;
+use crate::state::broadcasts::Turn;
+use crate::state::deque::Kind;
+use crate::state::frame::{Child, Frame, Traits};
+use crate::state::job::Claimed;
+use crate::state::latch::{Finished, Group, Member};
+use crate::state::local::{self, Entered};
 use crate::state::task::Task;
-use crate::state::ticket::{Kind, Ticket};
-use crate::state::wanted::Wanted;
-use crate::sys::clock::Moment;
-use crate::sys::once::Once;
-use crate::sys::sync::write_then_read;
-use crate::sys::unwind::Payload;
+use crate::sys::unwind::{self, Payload};
 
-/// Tasks this short are stolen in batches, since a theft costs about as much as one of them. Longer
-/// ones go one by one, and so start in the order they were queued.
-const TINY_TASK_NANOS: u64 = 500;
-/// Below this, a tiny task may only have been held up, by waking its receiver for instance.
-const LONG_TASK_NANOS: u64 = 20_000;
-const MAX_HAUL: usize = 256;
-
-/// What a thread does once its piece of work has run.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Then {
-    /// It returns at once.
-    Return,
-    /// It also runs the like tasks queued at its seat, which are needed for the same end.
-    Drain,
-    /// It drains, and leaves the seat before it reports, so that the next fork finds it free.
-    Vacate,
+/// Something that a thread has taken, and must run or pass to a deputy.
+pub(super) enum Work {
+    /// With the frame that it was offered from.
+    Job(Claimed, Frame, Kind),
+    Task(Task),
+    Broadcast(Turn),
+    Background(Entry),
 }
 
-impl Seat<'_> {
-    /// Runs `work` on this seat: on this thread if it may, else on the seat's own.
-    #[inline]
-    pub(super) fn perform(&self, work: Work, then: Then) {
-        let needs_own_thread = matches!(&work, Work::Broadcast(notice) if notice.terms.own_threads);
-        if self.must_delegate()
-            || (self.borrowed && needs_own_thread && self.scheduler.has_threads())
-        {
-            let frame = work.frame();
-            self.delegate(&mut Once::new(|seat: &Seat<'_>| seat.execute(work, then)), frame);
-        } else {
-            self.work_on(|| self.execute(work, then));
-        }
-    }
+/// How a thread has come by some work.
+#[derive(Clone, Copy, Default)]
+pub(super) struct How {
+    /// Whether a wait has taken it for lack of a free thread.
+    pub(super) is_unrelated: bool,
+    /// Whether to go on with the seat's newest tasks while they are of the same scope.
+    pub(super) takes_siblings: bool,
+}
 
-    #[inline]
-    pub(super) fn execute(&self, work: Work, then: Then) {
-        match work {
-            Work::Job(claimed) => {
-                let ran = self.run_claimed(claimed);
-                self.leave_if(then);
-                let frame = ran.report();
-                write_then_read();
-                self.scheduler.job_finished(frame);
-            }
-            Work::Task(ticket, task) => _ = self.run_tasks(ticket, task, then),
-            Work::Broadcast(notice) => self.run_broadcast(notice, then),
-        }
-    }
+/// What running some work has changed about its occupant, as it was before.
+struct Outer {
+    current: Current,
+    activity: Activity,
+    is_impatient: bool,
+    is_interleaved: bool,
+}
 
-    #[inline]
-    fn leave_if(&self, then: Then) {
-        if then == Then::Vacate {
-            self.desk.door.vacate();
-        }
-    }
+/// Where [`Scheduler::run_one`] looks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Search {
+    /// At what this thread has queued or offered, and at broadcasts.
+    Own,
+    /// In the whole pool.
+    Everywhere,
+}
 
-    /// A run of tasks is retired in one step, which keeps thieves off the spawner's counter.
-    /// Tells whether they were a trickle: a few tiny ones, from a spawner that is probably still at it.
-    pub(super) fn run_tasks(&self, mut ticket: Ticket, mut task: Task, then: Then) -> bool {
-        let (began, kind, frame) = (Moment::now(), ticket.kind(), ticket.lineage().id());
-        let kinds = if kind == Kind::Background { Kinds::BACKGROUND } else { Kinds::FOREGROUND };
-        let was_in_background = self.in_background.get();
-        self.in_background.set(was_in_background || kind == Kind::Background);
-        loop {
-            let panic = self.with_origin(Origin::NONE, || ticket.run(|| task.run(frame)));
-            self.account_for(kind, panic);
-            if then == Then::Return || self.is_needed_elsewhere(kind) {
-                break;
-            }
-            let is_alike = |label: Label| ticket.is_like(label.frame, label.kind);
-            let Some(next) = self.take_own_if(kinds, Wanted::Anything, is_alike) else { break };
-            ticket.absorb(next.0);
-            task = next.1;
-        }
-        self.in_background.set(was_in_background);
-        let count = ticket.tasks();
-        let each = Moment::now().nanos_since(began) / count as u64;
-        self.haul.set(match each {
-            ..TINY_TASK_NANOS => (self.haul.get() * 2).min(MAX_HAUL),
-            TINY_TASK_NANOS..LONG_TASK_NANOS => self.haul.get().div_ceil(2),
-            _ => 1,
-        });
-        self.leave_if(then);
-        self.retire(ticket);
-        each < TINY_TASK_NANOS && (2..MAX_HAUL).contains(&count)
-    }
+/// Enters `child`, with the restrictions of the code that it runs on top of.
+#[inline]
+pub(super) fn enter(child: Child) -> Entered {
+    local::enter(Child { traits: child.traits.with(local::frame().traits().of_stack()), ..child })
+}
 
-    #[inline]
-    fn is_needed_elsewhere(&self, running: Kind) -> bool {
-        let outranked = || {
-            [&self.desk.queue, &self.scheduler.shared]
-                .iter()
-                .any(|queue| queue.has(Kinds::FOREGROUND))
+/// Enters the frame of a loop or a group, likewise.
+#[inline]
+fn enter_shared(frame: Frame) -> Entered {
+    let restrictions = local::frame().traits().of_stack();
+    if restrictions == Traits::NONE || frame.traits().has(restrictions) { local::join(frame) } else { enter(frame.child()) }
+}
+
+impl Occupant<'_> {
+    /// Takes `work` out of its place, and runs it on this seat, which this thread holds. It never unwinds.
+    ///
+    /// A recursion passes through here, so the work is not copied on the way to the function for its kind.
+    #[inline(never)]
+    pub(super) fn execute(&self, work: &mut Option<Work>, how: How) -> Finished {
+        let outer = self.begin(work.as_ref(), how);
+        let finished = match work {
+            Some(Work::Job(..)) => run_job(work),
+            _ => self.run_queued(work, how.takes_siblings),
         };
-        self.must_delegate()
-            || self.scheduler.has_broadcast_for(self.desk)
-            || (running == Kind::Background && outranked())
+        self.end(outer);
+        finished
+    }
+
+    #[inline(never)]
+    fn begin(&self, work: Option<&Work>, how: How) -> Outer {
+        self.forget_announcements();
+        let is_root = match work {
+            Some(Work::Task(task)) => task.is_root(),
+            other => matches!(other, Some(Work::Background(_))),
+        };
+        let is_shared = Occupant::with_held(|mut held| held.any(|own| own.seat.tenancy.is_shared()));
+        Outer {
+            current: self.make_current(),
+            activity: self.switch_to(if is_root { Activity::Working } else { Activity::Helping }),
+            is_impatient: self.is_impatient.replace(how.is_unrelated || self.is_impatient.get()),
+            is_interleaved: self.is_interleaved.replace(is_shared || self.is_interleaved.get()),
+        }
     }
 
     #[inline]
-    fn run_broadcast(&self, notice: Notice, then: Then) {
-        let kind = notice.terms.kind;
-        if kind.is_detached() {
-            self.desk.tally.detached_started.advance();
-        }
-        let (panic, receipt) = self.with_origin(Origin::NONE, || notice.run(self.index));
-        self.account_for(kind, panic);
-        self.leave_if(then);
-        match receipt {
-            Receipt::Backlog(ticket) => self.retire(ticket),
-            Receipt::Express(terms) => {
-                if terms.waiter != Some(self.index as u16)
-                    && self.scheduler.bulletin.arrive(self.index)
-                {
-                    write_then_read();
-                    self.scheduler.finished(terms.frame);
+    fn end(&self, outer: Outer) {
+        self.forget_announcements();
+        self.switch_to(outer.activity);
+        self.is_impatient.set(outer.is_impatient);
+        self.is_interleaved.set(outer.is_interleaved);
+        drop(outer.current);
+    }
+
+    /// The count of a task and its siblings is taken down once for all.
+    #[inline(never)]
+    fn run_queued(&self, work: &mut Option<Work>, takes_siblings: bool) -> Finished {
+        let mut finished = Finished::UNAWAITED;
+        loop {
+            finished.absorb(match work.take() {
+                Some(Work::Task(Task { body, member })) => {
+                    let group = member.as_ref().map(Member::pointer);
+                    self.run_in(member.as_ref().map(Member::group), || body.run(group));
+                    self.scheduler.finish(member)
                 }
+                Some(Work::Broadcast(turn)) => self.run_broadcast(turn),
+                Some(Work::Background(task)) => self.run_background(&task, Frame::ROOT),
+                _ => return finished,
+            });
+            if takes_siblings {
+                self.pop_sibling(&finished, work);
             }
         }
     }
 
-    /// What the pool does for a task that has no group to do it.
-    #[inline]
-    fn account_for(&self, kind: Kind, panic: Option<Payload>) {
-        if let Some(payload) = panic {
-            self.scheduler.report_detached(payload);
-        }
-        if kind.is_detached() {
-            self.desk.tally.detached_finished.advance();
+    /// Runs part of `group`, or of a detached task, and keeps its panic.
+    #[inline(always)]
+    pub(super) fn run_in(&self, group: Option<&Group>, body: impl FnOnce()) {
+        let _frame = match group {
+            Some(group) => enter_shared(group.frame),
+            None => enter(Child { task_pool: self.scheduler.task_pool(), ..Frame::ROOT.child() }),
+        };
+        if let Err(payload) = unwind::catch(body) {
+            match group {
+                Some(group) => group.keep_panic(payload),
+                None => self.scheduler.report_panic(payload),
+            }
         }
     }
 
+    #[inline(never)]
+    fn pop_sibling(&self, finished: &Finished, work: &mut Option<Work>) {
+        if self.is_usable() && !self.scheduler.has_broadcast_for(self.seat) {
+            let is_sibling = |_, member: Option<&Member>| member.is_some_and(|member| finished.is_with(member));
+            *work = self.seat.queue.pop_newest(is_sibling).map(Work::Task);
+        }
+    }
+
+    /// The latest task, if this thread has spawned it since `mark` and is not isolated.
+    pub(super) fn pop_spawned_since(&self, mark: usize) -> Option<Work> {
+        (!local::frame().traits().has(Traits::ISOLATED)).then_some(())?;
+        let is_later = |number: usize, _: Option<&Member>| number.wrapping_sub(mark).cast_signed() >= 0;
+        self.seat.queue.pop_newest(is_later).map(Work::Task)
+    }
+
+    /// Runs one piece of pending work, whatever it belongs to, and tells whether there was any.
+    pub(super) fn run_one(&self, search: Search) -> bool {
+        loop {
+            let newest_offer = || self.deque.deque().first().offers().last().map(Lead::Offer);
+            let others = || (search == Search::Everywhere).then(|| self.search(Wanted::Anything, Step::Last))?;
+            let Some(lead) = self.search_own().or_else(newest_offer).or_else(others) else { return false };
+            if let Some(work) = self.take(lead, Wanted::Anything) {
+                self.run_or_lend(work, false);
+                return true;
+            }
+        }
+    }
+}
+
+#[inline(never)]
+fn run_job(work: &mut Option<Work>) -> Finished {
+    let Some(Work::Job(job, frame, kind)) = work.take() else { return Finished::UNAWAITED };
+    let _frame = match kind {
+        Kind::Piece => enter_shared(frame),
+        Kind::Half | Kind::Part => enter(Child { id: job.address(), ..frame.child() }),
+    };
+    job.run()
+}
+
+impl Scheduler {
+    /// Runs one piece of pending work, whatever it belongs to, and tells whether there was any.
+    /// `None` if this thread is not running this pool's work.
+    pub fn run_one(&self, search: Search) -> Option<bool> {
+        self.with_occupant(|occupant| occupant.map(|occupant| occupant.run_one(search)))
+    }
+
+    /// Whether this thread has queued or offered work that has not started. `None` if it is not
+    /// running this pool's work.
+    pub fn has_own_work(&self) -> Option<bool> {
+        let has_offer = |occupant: &Occupant<'_>| occupant.deque.deque().first().offers().next().is_some();
+        self.with_occupant(|own| own.map(|own| own.seat.queue.has_tasks() || has_offer(own)))
+    }
+
+    /// Ends part of a group, or of a detached task.
     #[inline]
-    fn retire(&self, ticket: Ticket) {
-        if ticket.kind().is_detached() {
-            self.scheduler.detached_changed();
-        } else if let Some(group) = ticket.finish() {
-            write_then_read();
-            self.scheduler.finished(group);
+    pub(super) fn finish(&self, member: Option<Member>) -> Finished {
+        match member {
+            Some(member) => member.finish(),
+            None => {
+                self.finish_detached();
+                Finished::UNAWAITED
+            }
+        }
+    }
+
+    /// Passes on a panic that nobody waits for.
+    #[cold]
+    pub(super) fn report_panic(&self, payload: Payload) {
+        match &self.settings.on_panic {
+            Some(hook) => unwind::catch(|| hook(payload)).unwrap_or_else(unwind::discard),
+            None => unwind::discard(payload),
+        }
+    }
+
+    /// Does the work of a pool without threads, or leaves it to the caller that is in there now.
+    #[cold]
+    pub(super) fn work_without_threads(&self) {
+        let occupancy = &self.seats[0].occupancy;
+        while !occupancy.mark_missed() {
+            if occupancy.try_take() {
+                let drain = |occupant: &Occupant<'_>| while occupant.run_one(Search::Everywhere) {};
+                return self.borrow(0, &mut crate::sys::once::Once::new(drain));
+            }
         }
     }
 }

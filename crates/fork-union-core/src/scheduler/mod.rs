@@ -1,163 +1,135 @@
 //! The scheduler that serves loops, `join`, scopes and detached tasks.
 //!
-//! Programs use it through [`ThreadPool`](crate::ThreadPool). It is public for libraries that put
-//! their own interface on a pool, as `fork-union-iter` does.
+//! Programs use it through [`ThreadPool`](crate::ThreadPool). It is public only for the crates that
+//! are released with this one, and changes without notice.
+//!
+//! | To see | Read |
+//! |---|---|
+//! | How a call gets a seat | `enter`, `occupant` |
+//! | How work is offered | `fork`, `scope`, `detached`, `broadcast` |
+//! | How it is found and run | `search`, `execute` |
+//! | What a thread does without any | `worker`, `wait`, `lend`, `spin`, `sleep` |
 
-mod attention;
 mod broadcast;
 mod detached;
 mod enter;
 mod execute;
-mod find;
 mod fork;
+mod lend;
+mod occupant;
 mod scope;
+mod search;
 mod seat;
-mod sentry;
-mod throttle;
+mod settings;
+mod sleep;
+mod spin;
+mod stats;
 mod wait;
-mod wake;
 mod worker;
-mod yielding;
 
-use std::any::Any;
 use std::fmt;
-use std::sync::Arc;
-use std::time::Duration;
-
-use crossbeam_utils::CachePadded;
+use std::sync::{Arc, OnceLock};
 
 pub use crate::state::queue::Order;
+pub use crate::sys::unwind::abort;
+pub use execute::Search;
+pub use occupant::thread_mark;
 pub use scope::Scope;
-pub use yielding::Search;
+pub use settings::Callers;
+pub use stats::{HandOvers, Stats};
+pub use wait::isolate;
 
-pub(crate) use fork::{Offer, in_turn};
-pub(crate) use seat::Seat;
-pub(crate) use wait::Wait;
+pub(crate) use detached::SharedBacklog;
+pub(crate) use fork::Second;
+pub(crate) use occupant::Occupant;
+pub(crate) use settings::{Settings, Threads};
+pub(crate) use stats::report_at_exit;
 
-use crate::state::bulletin::Bulletin;
-use crate::state::desk::Desk;
+use crate::state::broadcasts::Broadcasts;
+use crate::state::latch::Latch;
 use crate::state::queue::Queue;
-use crate::state::sleepers::{Guests, SeatSet};
-use crate::sys::memory::{Memory, Placed};
+use crate::sys::memory::{Memory, Placed, WeakPlaced};
 use crate::sys::process::{self, Process};
-use crate::sys::sync::{AtomicBool, AtomicUsize, Relaxed};
-
-type ThreadHook = Arc<dyn Fn(usize) + Send + Sync>;
-type PanicHook = Arc<dyn Fn(Box<dyn Any + Send>) + Send + Sync>;
-
-/// Which threads stand behind the seats.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) enum Staffing {
-    /// Each seat has a thread of the pool's.
-    #[default]
-    Workers,
-    /// Seat 0 belongs to the thread that built the pool.
-    BuilderAndWorkers,
-    /// There is one seat, and callers do everything.
-    Callers,
-    /// Like `Callers`, in place of a pool whose threads stayed behind in a parent process.
-    ForkedChild,
-}
-
-#[derive(Clone, Default)]
-pub(crate) struct Settings {
-    pub(crate) staffing: Staffing,
-    pub(crate) spin: Duration,
-    pub(crate) callers_stay_out: bool,
-    pub(crate) breadth_first: bool,
-    pub(crate) fixed_pieces: Option<usize>,
-    pub(crate) on_start: Option<ThreadHook>,
-    pub(crate) on_exit: Option<ThreadHook>,
-    pub(crate) on_panic: Option<PanicHook>,
-}
+use crate::sys::sync::AtomicBool;
+use crate::sys::barrier;
+use seat::Seat;
 
 /// A pool's seats and the work offered at them.
 pub struct Scheduler {
-    desks: Placed<Desk>,
+    seats: Placed<Seat>,
     pub(crate) settings: Settings,
     pub(crate) process: Process,
-    callers_stay_out: AtomicBool,
-    /// Seats whose own thread is asleep.
-    idle: SeatSet,
-    /// Seats whose holder is asleep, waiting for something.
-    waiting: SeatSet,
-    guests: CachePadded<Guests>,
-    /// Threads that have been woken and have yet to look around. See `wake.rs`.
-    waking: CachePadded<AtomicUsize>,
-    sentry: CachePadded<sentry::Post>,
-    /// Tasks from threads that hold no seat.
-    shared: Queue,
-    bulletin: Bulletin,
-    detached: detached::Ledger,
+    /// Whether a broadcast has shown that the program keeps state on the pool's own threads.
+    /// Relaxed: only work that comes after it has to see this, and whatever orders the two publishes it.
+    has_thread_state: AtomicBool,
+    sleep: sleep::Sleep,
+    /// Tasks and calls from threads that hold no seat.
+    injector: Queue,
+    broadcasts: Broadcasts,
+    detached: detached::Detached,
+    pub(crate) counters: Arc<stats::Counters>,
+    /// Counts the threads that have yet to start.
+    unstarted: Latch,
+    this: OnceLock<WeakPlaced<Self>>,
+}
+
+/// A scheduler that a pool shares with its threads.
+#[derive(Clone)]
+pub(crate) struct Shared(Placed<Scheduler>);
+
+impl std::ops::Deref for Shared {
+    type Target = Scheduler;
+
+    #[inline]
+    fn deref(&self) -> &Scheduler {
+        &self.0[0]
+    }
 }
 
 impl Scheduler {
-    pub(crate) fn place(
-        seats: usize,
-        settings: Settings,
-        memory: &impl Memory,
-    ) -> Option<Placed<Self>> {
-        process::on_fork(seat::forget_parent);
+    pub(crate) fn place(seats: usize, mut settings: Settings, memory: &impl Memory) -> Option<Shared> {
+        process::on_fork(occupant::forget_parent);
+        let allows_private = barrier::register();
         let scheduler = Self {
-            desks: memory.place((0..seats).map(|_| Desk::default()))?,
+            seats: memory.place((0..seats).map(|index| Seat::new(index, allows_private)))?,
             process: Process::current(),
-            callers_stay_out: AtomicBool::new(settings.callers_stay_out),
+            has_thread_state: AtomicBool::new(false),
+            sleep: sleep::Sleep::new(seats, settings.threads),
+            injector: Queue::default(),
+            broadcasts: Broadcasts::default(),
+            detached: detached::Detached::new(settings.inherited_backlog.take()),
+            counters: Arc::new(stats::Counters::new(seats, settings.times_threads)),
+            unstarted: Latch::new(settings.threads.to_start(seats).len()),
+            this: OnceLock::new(),
             settings,
-            idle: SeatSet::new(seats),
-            waiting: SeatSet::new(seats),
-            guests: CachePadded::default(),
-            waking: CachePadded::default(),
-            sentry: CachePadded::default(),
-            shared: Queue::default(),
-            bulletin: Bulletin::new(seats),
-            detached: detached::Ledger::default(),
         };
         // No work may run on a seat before its start hook has, nor ever on the builder's.
         let reserved = match scheduler.settings {
             Settings { on_start: Some(_), .. } => seats,
-            Settings { staffing: Staffing::BuilderAndWorkers, .. } => 1,
+            Settings { threads: Threads::BuilderAndOwn, .. } => 1,
             _ => 0,
         };
-        scheduler.desks[..reserved].iter().for_each(|desk| _ = desk.door.try_occupy());
-        if !scheduler.has_threads() {
-            // Whoever would wake the seat's thread does its work instead.
-            scheduler.idle.insert(0);
-        }
-        memory.place(std::iter::once(scheduler))
+        scheduler.seats[..reserved].iter().for_each(|seat| _ = seat.occupancy.try_take());
+        let shared = Shared(memory.place(std::iter::once(scheduler))?);
+        _ = shared.this.set(shared.0.downgrade());
+        shared.claim_new_backlog();
+        Some(shared)
     }
 
     /// The number of seats: the most threads that run work at once.
     #[inline]
     pub fn threads(&self) -> usize {
-        self.desks.len()
-    }
-
-    /// From now on, runs work only on the pool's own threads, for the sake of state kept on them.
-    pub fn keep_callers_out(&self) {
-        if self.has_threads() && !self.callers_stay_out() {
-            self.callers_stay_out.store(true, Relaxed);
-        }
-    }
-
-    /// Relaxed: only work that comes after the change has to see it, and whatever orders the two
-    /// publishes it.
-    #[inline]
-    fn callers_stay_out(&self) -> bool {
-        self.callers_stay_out.load(Relaxed)
+        self.seats.len()
     }
 
     #[inline]
     fn has_threads(&self) -> bool {
-        matches!(self.settings.staffing, Staffing::Workers | Staffing::BuilderAndWorkers)
+        self.settings.threads.exist()
     }
 
-    #[inline]
-    pub(crate) fn address(&self) -> usize {
-        std::ptr::from_ref(self).addr()
-    }
-
-    fn queues(&self) -> impl Iterator<Item = &Queue> {
-        self.desks.iter().map(|desk| &desk.queue).chain([&self.shared])
+    fn share(&self) -> Shared {
+        let this = self.this.get().and_then(WeakPlaced::upgrade);
+        Shared(this.expect("a scheduler is used only through a `Shared`"))
     }
 }
 

@@ -3,14 +3,13 @@
 use std::fmt;
 use std::marker::PhantomData;
 use std::ptr::NonNull;
-use std::sync::Arc;
 
-use super::{Order, Scheduler, Wait};
-use crate::state::bulletin::Terms;
-use crate::state::frame::{FrameId, Lineage};
-use crate::state::group::Group;
-use crate::state::task::Task;
-use crate::state::ticket::Kind;
+use super::wait::Wait;
+use super::{Order, Scheduler};
+use crate::state::broadcasts::Notice;
+use crate::state::latch::{Event, Group, Member};
+use crate::state::local;
+use crate::state::task::{Body, GroupPointer, Task};
 use crate::sys::unwind;
 
 /// Starts tasks that may borrow anything that lives for `'scope`.
@@ -25,7 +24,7 @@ use crate::sys::unwind;
 ///     scope.spawn(|_| assert_eq!(short_lived, 7));
 /// });
 /// ```
-// The group comes first, so that a task finds its scope from its lane and need not carry it.
+// The group comes first, so that a task finds its scope from its group and need not carry it.
 #[repr(C)]
 pub struct Scope<'scope> {
     group: Group,
@@ -44,13 +43,30 @@ impl Scheduler {
     ///
     /// All of them run even if something panics. The first panic comes out afterwards.
     pub fn in_place_scope<'scope, R>(&self, body: impl FnOnce(&Scope<'scope>) -> R) -> R {
-        let group = Group::new();
+        let _frame = local::enter(local::frame().child());
+        let group = Group::new(local::frame(), 0, false);
         let scope = Scope { group, scheduler: self.into(), lifetime: PhantomData };
+        let mark = self.with_occupant(|occupant| occupant.map(|occupant| occupant.spawn_mark()));
         let outcome = unwind::catch(|| body(&scope));
-        Wait::in_pool(self, scope.id()).until(&|_| scope.group.is_done());
-        let result = unwind::resume(outcome);
-        scope.group.resume_panic();
-        result
+        self.wait_for_scope(&scope.group, mark);
+        match outcome {
+            Ok(result) => {
+                scope.group.resume_panic();
+                result
+            }
+            Err(payload) => {
+                unwind::catch(|| scope.group.resume_panic()).unwrap_or_else(unwind::discard);
+                std::panic::resume_unwind(payload)
+            }
+        }
+    }
+
+    fn wait_for_scope(&self, group: &Group, spawned_since: Option<usize>) {
+        if !group.latch.has_happened() {
+            let mut wait = Wait::new(group.frame.as_ancestor(), &self.settings.spin);
+            (wait.is_for_scope, wait.spawned_since) = (true, spawned_since);
+            unwind::forbid(|| wait.until(&group.latch));
+        }
     }
 }
 
@@ -74,26 +90,23 @@ impl<'scope> Scope<'scope> {
     /// Like [`spawn`](Self::spawn), with a choice of which of its tasks this thread runs first.
     #[inline]
     pub fn spawn_in_order(&self, order: Order, task: impl FnOnce(&Self) + Send + 'scope) {
-        // SAFETY: the lane's frame is this scope, which waits for the task.
-        let run = move |lane: FrameId| task(unsafe { Self::from_id(lane) });
+        // SAFETY: the task's group is this scope's, which waits for the task.
+        let run = move |group| task(unsafe { Self::of(group) });
         // SAFETY: the task is counted below, so the scope waits for it, and `'scope` outlives that.
-        let task = unsafe { Task::borrowing(run) };
-        self.group.add(1);
-        self.scheduler().enqueue(self.lineage(), Kind::Scoped, order, task);
+        let body = unsafe { Body::new(run) };
+        self.group.latch.add(1);
+        // SAFETY: the count above is this task's.
+        let member = Some(unsafe { Member::new(self.group_pointer()) });
+        self.scheduler().enqueue(Task { body, member }, self.group.frame, order);
     }
 
     /// Queues `task` once for each of the pool's own threads, which passes it its index.
     pub fn spawn_broadcast(&self, task: impl Fn(&Self, usize) + Send + Sync + 'scope) {
-        let (scheduler, frame) = (self.scheduler(), self.id());
-        scheduler.refuse_forked_child();
-        // SAFETY: the scope waits for every seat's run.
-        let body = Arc::new(move |index| task(unsafe { Self::from_id(frame) }, index));
-        self.group.add(scheduler.threads());
-        // SAFETY: the group counts one task a seat, and `'scope` outlives the wait for them.
-        unsafe {
-            scheduler
-                .post(Terms { frame, kind: Kind::Scoped, own_threads: true, waiter: None }, body)
-        };
+        let scheduler = self.scheduler();
+        scheduler.prepare_broadcast(true);
+        self.group.latch.add(Notice::reports(scheduler.threads()));
+        // SAFETY: the group counts each report, and both the scope and `'scope` outlive the wait for them.
+        unsafe { scheduler.post_without_waiting(move |index| task(self, index), Some(self.group_pointer())) };
     }
 
     /// The pool that runs this scope's tasks.
@@ -103,23 +116,18 @@ impl<'scope> Scope<'scope> {
         unsafe { self.scheduler.as_ref() }
     }
 
+    /// The group, through a pointer to the whole scope.
     #[inline]
-    fn lineage(&self) -> Lineage<'_> {
-        self.group.lineage().through(self.id())
-    }
-
-    /// The group's id, through a pointer to the whole scope.
-    #[inline]
-    fn id(&self) -> FrameId {
-        FrameId(std::ptr::from_ref(self).cast())
+    fn group_pointer(&self) -> NonNull<Group> {
+        NonNull::from(self).cast()
     }
 
     /// # Safety
-    /// `id` is that of a scope that stays alive for `'a`.
+    /// `group` is the [`group_pointer`](Self::group_pointer) of a scope that stays alive for `'a`.
     #[inline]
-    unsafe fn from_id<'a>(id: FrameId) -> &'a Self {
-        // SAFETY: by the contract.
-        unsafe { &*id.0.cast() }
+    unsafe fn of<'a>(group: GroupPointer) -> &'a Self {
+        // SAFETY: the group is the first field of that scope.
+        unsafe { group.expect("a scope's task has a group").cast().as_ref() }
     }
 }
 

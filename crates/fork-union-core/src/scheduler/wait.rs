@@ -1,211 +1,236 @@
-//! Waiting in isolation: a thread helps only with what it is waiting for, in every pool where it
-//! holds a seat.
+//! What a thread does while it waits, on every seat that it holds.
 //!
-//! Broadcasts are the exception, since they need every thread. And a program may wait for work that
-//! the scheduler cannot connect to the wait, through a channel for instance, so a thread that has
-//! had nothing to do for long runs stuck work as a last resort, and the background tasks that its
-//! target is waiting for or that end a deadlock between pools.
+//! 1. It runs broadcasts, and what descends from the thing that it waits for. At the end of a `join`
+//!    or a scope it also runs the tasks that it spawned there.
+//! 2. Once it has run out of patience, and no seat is free, it takes anybody's tasks, calls and `join`
+//!    halves. It never takes a piece of another loop, and inside [`isolate`] it takes none of this.
+//!
+//! Work that must not run on its stack goes to a deputy: see `lend`.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::Scheduler;
-use super::execute::Then;
-use super::find::{Work, first_found};
-use super::seat::{Held, Seat};
-use crate::state::frame::{Frame, FrameId};
-use crate::state::overdue;
-use crate::state::wanted::{Miss, STUCK_AFTER, Wanted};
-use crate::sys::clock::Moment;
-use crate::sys::spin::{Spin, Step};
-use crate::sys::sync::{SeqCst, fence, park_timeout, thread};
-use crate::sys::unwind;
+use super::execute::{How, Work};
+use super::lend::Loans;
+use super::occupant::{Held, Occupant};
+use super::search::{Lead, Wanted};
+use super::spin::{PATIENCE_NANOS, Spin, Step, Wake};
+use super::stats::Activity;
+use crate::state::frame::{Ancestor, Child, Traits};
+use crate::state::latch::Event;
+use crate::state::local;
+use crate::sys::clock::{self, Deadline};
+use crate::sys::sync::Relaxed;
 
-/// Tells whether the wait is over. Its argument is true just before the thread sleeps, which is the
-/// moment to arrange a wake-up that no pool would send. It runs no user code.
-type Condition<'a> = &'a dyn Fn(bool) -> bool;
-
-pub(crate) struct Wait<'a> {
-    pub(crate) target: FrameId,
-    /// The pool that will report the end of the wait, and the frame that it reports to its guests.
-    pub(crate) host: Option<(&'a Scheduler, FrameId)>,
-    /// The address of the pool that runs the target, which may be gone.
-    pub(crate) pool: usize,
-    pub(crate) spin: Duration,
-    pub(crate) deadline: Option<Instant>,
+/// Runs `body` so that any lock is safe to hold across the parallel calls inside it.
+///
+/// A thread that has waited for about a millisecond, in a pool with no free thread, starts other
+/// tasks, calls and `join` halves. If one of those takes a lock that the waiting code holds, neither
+/// can go on. Inside `isolate`, and in all work that descends from it, a waiting thread runs only
+/// broadcasts and what descends from the thing that it waits for. So do not wait there for unrelated
+/// work that may find no other thread.
+///
+/// The items of a loop need no `isolate`, since a waiting thread never starts a piece of another loop.
+///
+/// ```
+/// let (pool, total) = (fork_union_core::spawn(2), std::sync::Mutex::new(0));
+/// pool.scope(|scope| {
+///     for _ in 0..8 {
+///         scope.spawn(|_| {
+///             let mut total = total.lock().unwrap();
+///             let (a, b) = fork_union_core::isolate(|| pool.join(|| 1, || 2));
+///             *total += a + b;
+///         });
+///     }
+/// });
+/// assert_eq!(total.into_inner().unwrap(), 24);
+/// ```
+pub fn isolate<R>(body: impl FnOnce() -> R) -> R {
+    let child = local::frame().child();
+    let _frame = local::enter(Child { traits: child.traits.with(Traits::ISOLATED), ..child });
+    body()
 }
 
-type Taken<'a> = Result<(&'a Seat<'a>, Work), Miss>;
-
-fn find<'a>(seats: impl Iterator<Item = &'a Seat<'a>>, wanted: Wanted, step: Step) -> Taken<'a> {
-    first_found(seats, |seat| Ok((seat, seat.find(wanted, step)?)))
+/// A recursion has one of these on its stack at every level that was stolen, so it is kept small,
+/// and all that is needed only between two pieces of work is out of line.
+pub(super) struct Wait<'a> {
+    ancestor: Ancestor,
+    spin_time: &'a Duration,
+    pub(super) deadline: &'a Deadline,
+    /// The spawn mark of the current seat, if it is to run the tasks spawned since.
+    pub(super) spawned_since: Option<usize>,
+    /// For how many nanoseconds it has had nothing to do, before the present spin.
+    pub(super) idle: u64,
+    pub(super) loans: Loans,
+    /// Whether it is for a scope, whose tasks may lie anywhere in a queue.
+    pub(super) is_for_scope: bool,
+    step: Step,
+    has_happened: bool,
 }
 
-/// Adds up the time that a wait has had nothing to do, so that a trickle of work cannot put off the
-/// last resort for ever, and a wait that is kept busy never comes to it.
-struct Idleness {
-    nanos: u64,
-    /// The start of the idle time that is not yet counted.
-    since: Moment,
-}
-
-impl Idleness {
-    fn new() -> Self {
-        Self { nanos: 0, since: Moment::now() }
+impl<'w> Wait<'w> {
+    #[inline]
+    pub(super) fn new(ancestor: Ancestor, spin_time: &'w Duration) -> Self {
+        Self {
+            ancestor,
+            spin_time,
+            deadline: &Deadline::Never,
+            spawned_since: None,
+            idle: 0,
+            loans: Loans::default(),
+            is_for_scope: false,
+            step: Step::Poll,
+            has_happened: false,
+        }
     }
 
-    fn count(&mut self) {
-        let now = Moment::now();
-        self.nanos = self.nanos.saturating_add(now.nanos_since(self.since));
-        self.since = now;
+    /// Tells whether `event` has happened before the deadline.
+    #[inline(always)]
+    pub(super) fn until(&mut self, event: &dyn Event) -> bool {
+        let mut work = None;
+        // SAFETY: the seats stay held until this function has returned.
+        while let Some((occupant, how)) = self.next(unsafe { Occupant::held() }, event, &mut work) {
+            drop(occupant.execute(&mut work, how));
+        }
+        self.has_happened
     }
-}
 
-impl Scheduler {
-    /// Lets other waiters know, during `wait`, that this thread has long needed `task` of `pool`.
-    pub(crate) fn overdue<R>(
-        task: &Frame,
-        pool: usize,
-        is_endless: bool,
-        wait: impl FnOnce() -> R,
-    ) -> R {
-        Seat::with_held(|held| {
-            let homes: Vec<_> = held.iter().map(|seat| seat.scheduler).collect();
-            let every_seat = |pool, test: &dyn Fn(FrameId, bool) -> bool| {
-                homes.iter().filter(|home| home.address() == pool).any(|home| {
-                    let mut desks = home.desks.iter().enumerate();
-                    desks.all(|(seat, desk)| test(desk.bed.awaited(), home.waiting.contains(seat)))
-                })
+    /// Fills in `work` for this thread to run on the seat returned, unless the wait is over.
+    #[inline(never)]
+    fn next<'a>(&mut self, held: Held<'a>, event: &dyn Event, work: &mut Option<Work>) -> Option<(&'a Occupant<'a>, How)> {
+        let metered = held.unlent().next().map(|occupant| (occupant, occupant.switch_to(Activity::Spinning)));
+        let switch_to = |activity| metered.map(|(occupant, _)| occupant.switch_to(activity));
+        let mut spin = Spin::new(*self.spin_time, Wake::Caller);
+        let found = loop {
+            if let Some((occupant, errand)) = Loans::collect(held) {
+                break Some((occupant, errand, false));
+            }
+            self.has_happened = self.has_happened || event.has_happened();
+            let is_over = self.has_happened || self.deadline.has_passed();
+            if is_over && self.loans.recall(held) {
+                break None;
+            }
+            if let Some(found) = held.unlent().find_map(|occupant| self.serve(occupant, &spin)) {
+                break Some(found);
+            }
+            if self.step == Step::Last {
+                switch_to(Activity::Away);
+                self.sleep(held, (!is_over).then_some(event), &mut spin);
+                switch_to(Activity::Spinning);
+            } else {
+                self.step = spin.pause();
+            }
+        };
+        metered.map(|(occupant, outer)| occupant.switch_to(outer));
+        let (occupant, found, is_unrelated) = found?;
+        self.idle = self.idle_time(&spin);
+        // Where there was some work, there is likely to be more.
+        self.step = Step::Look;
+        let takes_siblings = self.is_for_scope && matches!(&found, Work::Task(task) if task.is_under(self.ancestor));
+        *work = Some(found);
+        Some((occupant, How { is_unrelated, takes_siblings }))
+    }
+
+    fn idle_time(&self, spin: &Spin) -> u64 {
+        self.idle.saturating_add(spin.elapsed())
+    }
+
+    fn is_isolated() -> bool {
+        local::frame().traits().has(Traits::ISOLATED)
+    }
+
+    /// Whether it takes unrelated work on this seat. Without a clock it has no patience.
+    fn is_impatient(&self, occupant: &Occupant<'_>, spin: &Spin) -> bool {
+        let is_due = occupant.is_impatient.get() || !clock::RUNS || self.idle_time(spin) >= PATIENCE_NANOS;
+        is_due && !Self::is_isolated()
+    }
+
+    fn descendants(&self) -> Wanted {
+        Wanted::Under(self.ancestor, self.is_for_scope || Self::is_isolated())
+    }
+
+    /// Takes work on one seat, and returns it and whether it is unrelated, unless a deputy must run it.
+    #[inline]
+    fn serve<'a>(&mut self, occupant: &'a Occupant<'a>, spin: &Spin) -> Option<(&'a Occupant<'a>, Work, bool)> {
+        let is_impatient = self.step > Step::Poll && self.is_impatient(occupant, spin);
+        if self.loans.must_give_way(occupant, is_impatient) {
+            self.loans.give_way(occupant, is_impatient);
+            return None;
+        }
+        let (work, is_unrelated) = match self.take_related(occupant) {
+            Some(work) => (work, false),
+            None if is_impatient => (occupant.take_unrelated(self.step)?, true),
+            None => return None,
+        };
+        let work = self.loans.lend_if_needed(occupant, work, is_unrelated)?;
+        Some((occupant, work, is_unrelated))
+    }
+
+    #[inline]
+    fn take_related(&self, occupant: &Occupant<'_>) -> Option<Work> {
+        if let Some(lead) = occupant.search_own() {
+            let own = match lead {
+                Lead::Broadcast => occupant.take_broadcast(),
+                _ => self.take_own_task(occupant),
             };
-            overdue::listing(task, pool, is_endless, &every_seat, wait)
+            if own.is_some() {
+                return own;
+            }
+        }
+        (self.step > Step::Poll).then_some(())?;
+        let wanted = self.descendants();
+        occupant.take(occupant.confirm(occupant.search(wanted, self.step)?, false)?, wanted)
+    }
+
+    fn take_own_task(&self, occupant: &Occupant<'_>) -> Option<Work> {
+        let is_current = Occupant::with_current(|current| current.is_some_and(|own| own.is_in(occupant.scheduler)));
+        let mark = self.spawned_since.filter(|&mark| is_current && mark != occupant.spawn_mark());
+        mark.and_then(|mark| occupant.pop_spawned_since(mark)).or_else(|| {
+            let queue = &occupant.seat.queue;
+            queue.ends_under(self.ancestor).then_some(())?;
+            let task = queue.pop_newest(|_, member| {
+                member.is_some_and(|member| member.group().frame.descends_from(self.ancestor))
+            });
+            task.map(Work::Task)
         })
     }
+
+    /// The waiter's side of the protocol in `sleep`. Without an event, it waits only for lent seats.
+    #[cold]
+    fn sleep(&mut self, held: Held<'_>, event: Option<&dyn Event>, spin: &mut Spin) {
+        let parker = local::parker();
+        event.inspect(|event| event.subscribe(parker));
+        let mut timeout = event.and(self.deadline.time_left());
+        let mut limit_to = |nanos| timeout = Some(timeout.unwrap_or(Duration::MAX).min(Duration::from_nanos(nanos)));
+        let mut has_work = event.is_some_and(Event::has_happened) || Loans::has_returned(held);
+        for occupant in held.unlent() {
+            let is_impatient = self.is_impatient(occupant, spin);
+            occupant.start_waiting(parker, self.ancestor, is_impatient);
+            has_work = has_work
+                || self.loans.must_give_way(occupant, is_impatient)
+                || occupant.scheduler.has_broadcast_for(occupant.seat)
+                || occupant.search(self.descendants(), Step::Last).is_some();
+            if !is_impatient && !Self::is_isolated() {
+                limit_to(PATIENCE_NANOS.saturating_sub(self.idle_time(spin)));
+            } else if is_impatient && occupant.search(Wanted::Unrelated, Step::Last).is_some() {
+                // A free thread should take it, but may find something else first.
+                has_work = has_work || !occupant.scheduler.has_free_seat();
+                occupant.seat.sleepers.takes_unrelated.store(false, Relaxed);
+                limit_to(PATIENCE_NANOS);
+            }
+        }
+        if !has_work {
+            parker.park(timeout);
+            self.idle = self.idle.saturating_add(spin.wake_up());
+        }
+        held.unlent().for_each(|occupant| occupant.stop_waiting());
+        // The step stays the last, so it looks everywhere, and sleeps again at once if it finds nothing.
+        spin.start_clock();
+    }
 }
 
-impl<'a> Wait<'a> {
-    #[inline]
-    pub(super) fn in_pool(host: &'a Scheduler, target: FrameId) -> Self {
-        Self {
-            target,
-            host: Some((host, target)),
-            pool: host.address(),
-            spin: host.settings.spin,
-            deadline: None,
-        }
-    }
-
-    /// Returns true once `is_done` does, or false at the deadline. It never unwinds.
-    pub(crate) fn until(&self, is_done: Condition<'_>) -> bool {
-        unwind::forbid(|| Seat::with_held(|held| self.help_until(held, is_done)))
-    }
-
-    fn help_until(&self, held: Held<'_>, is_done: Condition<'_>) -> bool {
-        let then = if self.deadline.is_some() { Then::Return } else { Then::Drain };
-        let (mut spin, mut idleness) = (Spin::new(self.spin), Idleness::new());
-        let mut step = Step::Look;
-        while !is_done(false) {
-            if self.time_left().is_some_and(|left| left.is_zero()) {
-                return false;
-            }
-            let taken = match step {
-                Step::Sleep => self.sleep_once(held, is_done),
-                _ => find(held.iter(), Wanted::Below(self.target), step),
-            };
-            if step > Step::Poll || taken.is_ok() {
-                idleness.count();
-            }
-            step = match (taken, step) {
-                (Ok((seat, work)), _) => {
-                    seat.perform(work, then);
-                    idleness.since = Moment::now();
-                    spin.reset();
-                    Step::Look
-                }
-                (Err(Miss::Nothing), Step::Sleep) => Step::Sleep,
-                (Err(Miss::Contended), Step::Sleep) => {
-                    spin.reset();
-                    spin.pause()
-                }
-                (Err(_), _) => spin.pause(),
-            };
-            if u128::from(idleness.nanos) >= STUCK_AFTER.as_nanos() {
-                self.rescue(held, is_done);
-                idleness = Idleness::new();
-            }
-        }
-        true
-    }
-
-    #[inline]
-    fn time_left(&self) -> Option<Duration> {
-        self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
-    }
-
-    /// Runs stuck work, in pools where no thread is free to do so, until there is none or the wait is over.
-    /// One search stamps what it sees, and only a later one takes it.
-    #[cold]
-    fn rescue(&self, held: Held<'_>, is_done: Condition<'_>) {
-        if held.any() {
-            overdue::needed_for(self.target).into_iter().for_each(Scheduler::run_named);
-            let is_mine = |pool| held.iter().any(|seat| seat.scheduler.address() == pool);
-            if self.deadline.is_none()
-                && let Some(task) = overdue::way_out(self.target, &is_mine)
-            {
-                Scheduler::run_named(task);
-            }
-        }
-        // A call may wait for a background task that is beneath it. The risk is taken only if the
-        // wait may lead out of the pool, from where the call may have come.
-        let stays_in_pool = |seat: &Seat<'_>| seat.scheduler.address() == self.pool;
-        let calls =
-            !held.iter().all(stays_in_pool) || !held.iter().any(|seat| seat.in_background.get());
-        let is_full =
-            |seat: &&Seat<'_>| !seat.scheduler.desks.iter().any(|desk| desk.door.is_free());
-        while !is_done(false)
-            && self.deadline.is_none()
-            && let Ok((seat, work)) =
-                find(held.iter().filter(is_full), Wanted::Stuck { calls }, Step::Sleep)
-        {
-            seat.perform(work, Then::Return);
-        }
-    }
-
-    /// One round of the protocol in `state/sleepers.rs`. `Miss::Contended` stands for any reason to
-    /// stay awake. No user code runs here, so none can consume the thread's park token.
-    #[cold]
-    fn sleep_once<'s>(&self, held: Held<'s>, is_done: Condition<'_>) -> Taken<'s> {
-        if self.host.is_some_and(|(host, _)| !host.process.is_current()) {
-            unwind::abort("a forked child is waiting for work that its parent's threads had begun");
-        }
-        let guests = self.host.filter(|(host, _)| held.of(host).is_none()).map(|(host, end)| {
-            host.guests.enter(end);
-            &host.guests
-        });
-        for seat in held.iter() {
-            seat.desk.bed.holder.set_to_current();
-            seat.desk.bed.set_awaited(self.target);
-            seat.scheduler.waiting.insert(seat.index);
-        }
-        fence(SeqCst);
-        let mut taken = match is_done(true) {
-            true => Err(Miss::Contended),
-            false => find(held.iter(), Wanted::Below(self.target), Step::Sleep),
-        };
-        match taken {
-            Err(Miss::Nothing) => {
-                let tick = held.any().then_some(STUCK_AFTER / 3);
-                tick.into_iter()
-                    .chain(self.time_left())
-                    .min()
-                    .map_or_else(thread::park, park_timeout);
-            }
-            Err(Miss::Contended) if !is_done(false) => thread::yield_now(),
-            _ => {}
-        }
-        guests.inspect(|guests| guests.leave());
-        let woken = held.iter().filter(|seat| !seat.scheduler.waiting.remove(seat.index)).count();
-        if taken.is_err() && (woken > 0 || is_done(false)) {
-            taken = Err(Miss::Contended);
-        }
-        taken
+impl Occupant<'_> {
+    fn take_unrelated(&self, step: Step) -> Option<Work> {
+        let lead = self.search(Wanted::Unrelated, step).filter(|_| !self.scheduler.has_free_seat())?;
+        self.take(lead, Wanted::Unrelated)
     }
 }

@@ -1,149 +1,260 @@
-//! The life of a pool's own thread. It holds its seat only while it has work, so that a caller can
+//! The life of a pool's own thread. It has its seat only while it has work, so that a caller can
 //! borrow the seat at any other time.
 
-use super::attention::{Attention, Watch};
-use super::execute::Then;
-use super::find::Work;
-use super::seat::Seat;
-use super::{Scheduler, ThreadHook};
-use crate::state::desk::Desk;
-use crate::state::job::Origin;
-use crate::state::wanted::{Miss, Wanted};
-use crate::sys::clock::Moment;
-use crate::sys::spin::{Spin, Step};
-use crate::sys::sync::{SeqCst, fence, thread, write_then_read};
+use std::ptr::NonNull;
+
+use super::Scheduler;
+use super::execute::{How, Work};
+use super::occupant::{Occupant, Role};
+use super::search::{Lead, Wanted};
+use super::settings::ThreadHook;
+use super::spin::{MOVE_NANOS, SWEEP_NANOS, Spin, Step, Wake};
+use super::stats::Activity;
+use super::wait::Wait;
+use crate::state::deque::Kind;
+use crate::state::frame::Ancestor;
+use crate::state::latch::Latch;
+use crate::state::local;
+use crate::state::queue::Queue;
+use crate::state::task::Task;
+use crate::sys::clock::{self, Moment};
+use crate::sys::sync::thread;
 use crate::sys::unwind;
 
+/// The most tasks that a thread steals at once.
+const LARGEST_BATCH: usize = 128;
+
 impl Scheduler {
-    /// Serves seat `index` until the pool closes. One thread calls this for each seat.
-    pub(crate) fn serve(&self, index: usize) {
-        let seat = Seat::new(self, index, false);
-        seat.desk.bed.own_thread.set_to_current();
-        let run_hook = |hook: &ThreadHook| {
-            unwind::catch(|| hook(index)).unwrap_or_else(|payload| self.report_detached(payload));
-            seat.desk.door.vacate();
-        };
-        seat.hold(|| {
-            // With a start hook, the seat begins occupied.
-            self.settings.on_start.iter().for_each(run_hook);
-            unwind::forbid(|| seat.serve());
-            if let Some(hook) = &self.settings.on_exit {
-                while !seat.desk.door.try_occupy() {
-                    thread::yield_now();
-                }
-                run_hook(hook);
+    /// Serves seat `index` until the pool closes.
+    ///
+    /// # Safety
+    /// One thread calls this for each seat that is to have a new one.
+    pub(crate) unsafe fn serve(&self, index: usize) {
+        let seat = &self.seats[index];
+        // SAFETY: the worker pushes only while it has taken the seat, whose first deque goes with it.
+        let occupant = unsafe { Occupant::new(self, index, &seat.deque, Role::Own, 0) };
+        // SAFETY: the latch counts this thread, and the scheduler outlives the call.
+        unsafe { Latch::count_down(NonNull::from(&self.unstarted), 1) };
+        if self.settings.on_start.is_some() {
+            // The seat begins taken.
+            occupant.hold(|| occupant.run_hook(self.settings.on_start.as_ref()));
+            occupant.leave();
+        }
+        unwind::forbid(|| Worker::new(&occupant).serve());
+        if self.settings.on_exit.is_some() {
+            while !seat.occupancy.try_take() {
+                thread::yield_now();
             }
-        });
+            occupant.hold(|| occupant.run_hook(self.settings.on_exit.as_ref()));
+            occupant.leave();
+        }
     }
 
-    /// Gives seat 0, which begins occupied, to the calling thread for good.
-    pub(crate) fn adopt_current_thread(&'static self) {
-        Seat::hold_for_good(Box::leak(Box::new(Seat::new(self, 0, false))));
+    /// Gives seat 0 to the calling thread for good.
+    ///
+    /// # Safety
+    /// The seat began taken for the builder, and this is called once.
+    pub(crate) unsafe fn adopt_current_thread(&'static self) {
+        // SAFETY: the seat is never freed, and its first deque goes with it.
+        let occupant = unsafe { Occupant::new(self, 0, &self.seats[0].deque, Role::Own, 0) };
+        Box::leak(Box::new(occupant)).hold_for_good();
+    }
+
+    /// Blocks until each of the pool's threads is running. Only the builder calls it, as a latch has one waiter.
+    pub(crate) fn wait_until_started(&self) {
+        let _frame = local::enter(local::frame().child());
+        Wait::new(Ancestor::NONE, &self.settings.spin).until(&self.unstarted);
     }
 }
 
-impl Seat<'_> {
-    fn serve(&self) {
-        let door = &self.desk.door;
-        let mut spin = Spin::new(self.scheduler.settings.spin);
-        let mut attention = Attention::default();
-        let mut step = Step::Sleep;
+impl Occupant<'_> {
+    pub(super) fn run_hook(&self, hook: Option<&ThreadHook>) {
+        if let Some(Err(payload)) = hook.map(|hook| unwind::catch(|| hook(self.index))) {
+            self.scheduler.report_panic(payload);
+        }
+    }
+}
+
+/// The one rule for whether sharing is worth it. It changes only how soon a spinning thread looks.
+///
+/// Each stolen job earns the time it ran, less what moving it cost. A thread in debt is *wary*: it
+/// looks for jobs only at its sweeps, and takes one only if that stays on offer for a moment. So a
+/// caller runs tiny loops from its own cache, and a long one gets help a few microseconds late.
+struct Credit(i64);
+
+impl Credit {
+    /// Being wary costs a long job about this much, so no more is saved up for tiny ones.
+    const MOST: i64 = SWEEP_NANOS as i64;
+
+    fn is_wary(&self) -> bool {
+        self.0 < 0 && clock::RUNS
+    }
+
+    fn earn(&mut self, nanos: u64) {
+        let gain = nanos.min(u32::MAX.into()).cast_signed() - MOVE_NANOS.cast_signed();
+        self.0 = (self.0 + gain).clamp(-1, Self::MOST);
+    }
+}
+
+struct Worker<'a> {
+    occupant: &'a Occupant<'a>,
+    spin: Spin,
+    credit: Credit,
+    /// Whether it has been woken, and has yet to find work.
+    is_searching: bool,
+    /// Whether it has made its seat active.
+    has_worked: bool,
+    /// When it last stole tasks, and how many it asked for beyond the first.
+    last_batch: (Moment, usize),
+    batch: Vec<Task>,
+}
+
+impl<'a> Worker<'a> {
+    fn new(occupant: &'a Occupant<'a>) -> Self {
+        Self {
+            occupant,
+            spin: Spin::new(occupant.scheduler.settings.spin, Wake::Worker),
+            credit: Credit(Credit::MOST),
+            is_searching: false,
+            has_worked: false,
+            last_batch: (Moment::ZERO, 0),
+            batch: Vec::new(),
+        }
+    }
+
+    fn serve(&mut self) {
+        let Occupant { scheduler, seat, index, .. } = *self.occupant;
+        let mut step = Step::Last;
+        self.occupant.switch_to(Activity::Spinning);
         loop {
-            let watch = attention.watch(step, door, &mut spin);
-            if self.sees_work(step, watch) && door.try_occupy() {
-                step = self.work(step, &mut attention);
-                spin.reset();
-            } else if step > Step::Poll && self.scheduler.is_finished() {
-                return;
-            } else if step == Step::Sleep || (watch >= Watch::Inbox && !door.is_free()) {
-                self.sleep();
+            let lead = self.search(step);
+            if lead.is_some() && seat.occupancy.try_take() {
+                step = self.work(lead, step);
+            } else if seat.tenancy.has_errand() {
                 self.run_errand();
-                spin.reset();
-                let must_look = self.scheduler.has_work() || !door.is_free();
-                step = if must_look { Step::Sleep } else { spin.pause() };
+                step = Step::Poll;
+            } else if step > Step::Poll && scheduler.is_finished() {
+                self.occupant.switch_to(Activity::Away);
+                return;
+            } else if step == Step::Last || (step > Step::Poll && self.is_displaced()) {
+                self.deactivate();
+                self.occupant.switch_to(Activity::Away);
+                self.spin.start_clock();
+                scheduler.fall_asleep(index, std::mem::replace(&mut self.is_searching, true));
+                self.occupant.switch_to(Activity::Spinning);
+                self.spin.wake_up();
+                step = if scheduler.has_work() { Step::Last } else { self.spin.pause() };
             } else {
-                if step > Step::Poll {
-                    self.next_victims();
+                if step == Step::Sweep && self.spin.is_half_spent() {
+                    self.deactivate();
                 }
-                step = spin.pause();
+                step = self.spin.pause();
             }
         }
     }
 
-    /// Runs what it can find on the occupied seat, and vacates it. Returns how hard to look next.
+    /// Whether a caller has the seat, and may need this thread's core. One that stays out is about
+    /// to send an errand instead.
+    fn is_displaced(&self) -> bool {
+        !self.occupant.seat.occupancy.is_free() && !self.occupant.scheduler.is_closed()
+    }
+
     #[inline]
-    fn work(&self, step: Step, attention: &mut Attention) -> Step {
-        let had_share = !self.desk.door.inbox.is_empty();
-        match self.find(Wanted::Anything, step) {
-            Ok(work @ Work::Job(_)) => {
-                let began = Moment::now();
-                self.execute(work, Then::Vacate);
-                attention.after_job(&self.desk.door, began, had_share);
-            }
-            Ok(Work::Task(ticket, task)) => {
-                if self.run_tasks(ticket, task, Then::Vacate) {
-                    attention.after_trickle();
-                }
-                return Step::Look;
-            }
-            Ok(work) => self.execute(work, Then::Vacate),
-            Err(miss) => {
-                self.desk.door.vacate();
-                if miss == Miss::Contended && step == Step::Sleep {
-                    thread::yield_now();
-                }
-            }
+    fn search(&mut self, step: Step) -> Option<Lead<'a>> {
+        let (occupant, is_wary) = (self.occupant, self.credit.is_wary());
+        let steal = || (!is_wary || step >= Step::Sweep).then(|| occupant.search_seats(Wanted::Anything, step))?;
+        let lead = occupant.search_own().or_else(steal).or_else(|| occupant.search_pool(Wanted::Anything, step))?;
+        let confirmed = occupant.confirm(lead, is_wary);
+        if confirmed.is_none() && step < Step::Last {
+            // The pool is in use, and waking this thread again would cost more than its looks do.
+            self.spin.restart();
         }
-        Step::Poll
+        confirmed
     }
 
-    /// Only reads, so that watching costs the other threads as little as possible.
+    /// Runs the work at `lead` on the seat that it has just taken, and leaves that. Returns how hard
+    /// to look next.
     #[inline]
-    fn sees_work(&self, step: Step, watch: Watch) -> bool {
-        let scheduler = self.scheduler;
-        let has_share = watch >= Watch::Inbox && !self.desk.door.inbox.is_empty();
-        if has_share || scheduler.has_broadcast_for(self.desk) {
-            return true;
+    fn work(&mut self, lead: Option<Lead<'a>>, step: Step) -> Step {
+        let occupant = self.occupant;
+        self.has_worked = true;
+        let Some(work) = occupant.hold(|| self.take(lead?)) else {
+            occupant.leave();
+            if matches!(lead, Some(Lead::Offer(_))) {
+                self.credit.earn(0);
+            }
+            return step;
+        };
+        self.stop_searching();
+        let began = matches!(work, Work::Job(..)).then(Moment::now);
+        if let (Work::Job(_, frame, Kind::Piece), Some(began)) = (&work, began) {
+            occupant.base_loop.set(Some((*frame, began)));
         }
-        step > Step::Poll && watch > Watch::Broadcasts && {
-            let (kinds, steals) = (scheduler.runnable(), watch == Watch::AllOffers);
-            let has_work =
-                |desk: &Desk| desk.has_work(kinds, steals, steals && step >= Step::Sweep);
-            scheduler.shared.has(kinds)
-                || self.desk.queue.has(kinds)
-                || self.victims(step).any(has_work)
+        let is_task = matches!(work, Work::Task(_) | Work::Background(_));
+        let how = How { is_unrelated: false, takes_siblings: is_task };
+        let finished = occupant.hold(|| occupant.execute(&mut Some(work), how));
+        occupant.base_loop.set(None);
+        // First, so that a caller which goes on finds the seat free.
+        occupant.leave();
+        drop(finished);
+        if let Some(began) = began {
+            self.credit.earn(Moment::now().nanos_since(began));
+        }
+        self.spin.restart();
+        if is_task { Step::Look } else { Step::Poll }
+    }
+
+    #[inline]
+    fn take(&mut self, lead: Lead<'a>) -> Option<Work> {
+        match lead {
+            Lead::Queue(queue) if !std::ptr::eq(queue, &self.occupant.seat.queue) => self.steal_tasks(queue),
+            _ => self.occupant.take(lead, Wanted::Anything),
         }
     }
 
-    /// The protocol in `state/sleepers.rs`, for an idle thread.
+    /// Takes the oldest task, and more at once while tasks take less time than moving them does.
+    /// Those go to this seat's queue, where any thread can take them again.
+    fn steal_tasks(&mut self, queue: &Queue) -> Option<Work> {
+        let (now, (then, extra)) = (Moment::now(), self.last_batch);
+        let are_tiny = clock::RUNS && now.nanos_since(then) < (extra as u64 + 2) * MOVE_NANOS / 2;
+        self.last_batch = (now, if are_tiny { LARGEST_BATCH.min(2 * extra + 1) } else { 0 });
+        let task = queue.pop_oldest(self.last_batch.1, &mut self.batch)?;
+        if !self.batch.is_empty() {
+            let occupant = self.occupant;
+            occupant.seat.queue.push_batch(&mut self.batch, occupant.count_spawn());
+            occupant.scheduler.announce_batch();
+        }
+        Some(Work::Task(task))
+    }
+
     #[cold]
-    fn sleep(&self) {
-        let (scheduler, door) = (self.scheduler, &self.desk.door);
-        self.haul.set(1);
-        scheduler.idle.insert(self.index);
-        fence(SeqCst);
-        let has_work = scheduler.has_work() || scheduler.has_broadcast_for(self.desk);
-        if door.errand.is_empty() && !scheduler.is_finished() && !(has_work && door.is_free()) {
-            if has_work {
-                // This thread may have been counted on, but its seat is lent.
-                scheduler.wake_idle(Origin::NONE);
-            }
-            scheduler.stand_sentry(self.index);
-            while scheduler.idle.contains(self.index) {
-                thread::park();
-            }
-        }
-        if !scheduler.idle.remove(self.index) {
-            scheduler.relay(self.desk);
+    fn run_errand(&mut self) {
+        let Occupant { scheduler, seat, index, .. } = *self.occupant;
+        if let Some((tenant, work)) = seat.tenancy.take_errand() {
+            self.stop_searching();
+            self.occupant.switch_to(Activity::Away);
+            scheduler.deputise(index, Role::Own, tenant, work);
+            self.occupant.switch_to(Activity::Spinning);
+            self.spin.restart();
         }
     }
 
-    /// The borrower is away, so the seat is this thread's until the errand is done.
-    fn run_errand(&self) {
-        if let Ok(claimed) = self.desk.door.errand.claim(Wanted::Anything) {
-            let errand = self.run_claimed(claimed).report();
-            write_then_read();
-            self.scheduler.finished(errand);
+    #[inline]
+    fn stop_searching(&mut self) {
+        if std::mem::take(&mut self.is_searching) {
+            self.occupant.scheduler.stop_searching(self.occupant.index);
+        }
+    }
+
+    /// Takes an empty seat off the list that other threads search, well before they fall asleep too.
+    fn deactivate(&mut self) {
+        let Occupant { scheduler, seat, index, .. } = *self.occupant;
+        if self.has_worked && seat.occupancy.try_take() {
+            if !seat.queue.has_tasks() {
+                scheduler.sleep.active.remove(index);
+                self.has_worked = false;
+            }
+            seat.occupancy.vacate();
         }
     }
 }

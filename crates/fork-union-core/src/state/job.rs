@@ -1,210 +1,128 @@
-//! A closure on its owner's stack that another thread may run.
+//! Work on its owner's stack that another thread may run.
 
 use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 
-use super::frame::{Frame, FrameId, Lineage};
-use super::wanted::{FirstSeen, Wanted};
-use crate::sys::sync::{Acquire, AtomicBool, SeqCst, UnsafeCell};
+use super::latch::{Finished, Latch};
+use crate::sys::sync::UnsafeCell;
+use crate::sys::trace::Origin;
 use crate::sys::unwind::{self, Payload};
 
-/// The borrowed seat whose call a job is part of, if any. That seat stays lent until the job is done.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Origin(pub(crate) u16);
+/// The body of a job. Unlike a closure, it can be taken apart again by an owner that gets it back.
+pub(crate) trait Run: Send {
+    type Output: Send;
 
-impl Origin {
-    pub(crate) const NONE: Self = Self(u16::MAX);
+    fn run(self) -> Self::Output;
 }
 
-/// The part of a job that does not depend on its closure.
-#[repr(C)]
-pub(crate) struct Header {
-    frame: Frame,
-    /// Takes the job and an argument whose type the job's creator and runner agree on.
-    run: unsafe fn(JobRef, *const ()),
-    done: AtomicBool,
-    /// Whether a thread that waits for something else may run this as a last resort.
-    rescuable: bool,
-    origin: Origin,
-    first_seen: UnsafeCell<FirstSeen>,
-    /// Kept here so that catching it is compiled once, not for each closure. The owner always takes it.
-    panic: UnsafeCell<ManuallyDrop<Option<Payload>>>,
-}
+impl<F: FnOnce() -> R + Send, R: Send> Run for F {
+    type Output = R;
 
-/// Aligned, so that a thief fetches as few lines as possible and none that the owner is writing.
-#[repr(C, align(64))]
-pub(crate) struct Job<F, R> {
-    header: Header,
-    stage: UnsafeCell<Stage<F, R>>,
-}
-
-/// The closure until it runs, then its result if it returned. A job runs exactly once, so it needs no tag.
-#[repr(C)]
-union Stage<F, R> {
-    body: ManuallyDrop<F>,
-    result: ManuallyDrop<R>,
-}
-
-/// A job with its types erased. Raw, since the job may be freed as soon as it is done.
-#[derive(Clone, Copy)]
-pub(crate) struct JobRef(pub(crate) NonNull<Header>);
-
-// SAFETY: `Job::new` demands a closure and a result that are `Send`.
-unsafe impl Send for JobRef {}
-
-impl<F: Send, R: Send> Job<F, R> {
-    /// The running work must keep the job on its stack, and see that it runs.
     #[inline(always)]
-    pub(crate) fn new<A>(origin: Origin, rescuable: bool, body: F) -> Self
-    where
-        F: FnOnce(&A) -> R,
-    {
-        let header = Header {
-            frame: Frame::below_current(),
-            run: Self::run::<A>,
-            done: AtomicBool::new(false),
-            rescuable,
-            origin,
-            first_seen: UnsafeCell::new(FirstSeen::NEVER),
-            panic: UnsafeCell::new(ManuallyDrop::new(None)),
-        };
+    fn run(self) -> R {
+        self()
+    }
+}
+
+/// The part of a job that does not depend on its body.
+pub(crate) struct Header {
+    run: unsafe fn(NonNull<Header>),
+    pub(crate) latch: Latch,
+    origin: Origin,
+    /// Kept here so that catching it is compiled once, not for each body. Written by the run.
+    panic: UnsafeCell<std::mem::MaybeUninit<Option<Payload>>>,
+}
+
+#[repr(C)]
+pub(crate) struct Job<B: Run> {
+    header: Header,
+    stage: UnsafeCell<Stage<B>>,
+}
+
+/// The body until it runs, then its result if it returned. The owner knows which.
+#[repr(C)]
+union Stage<B: Run> {
+    body: ManuallyDrop<B>,
+    result: ManuallyDrop<B::Output>,
+}
+
+impl<B: Run> Job<B> {
+    #[inline(always)]
+    pub(crate) fn new(body: B) -> Self {
+        let panic = UnsafeCell::new(std::mem::MaybeUninit::uninit());
+        let header = Header { run: Self::run, latch: Latch::new(1), origin: Origin::here(), panic };
         Self { header, stage: UnsafeCell::new(Stage { body: ManuallyDrop::new(body) }) }
     }
 
+    /// A pointer to the header that may reach the whole job.
     #[inline(always)]
-    pub(crate) fn erased(&self) -> JobRef {
-        JobRef(NonNull::from(self).cast())
-    }
-
-    unsafe fn run<A>(job: JobRef, argument: *const ())
-    where
-        F: FnOnce(&A) -> R,
-    {
-        // SAFETY: `new` pairs this function with a job of this type, which `JobRef::run` keeps alive.
-        let job = unsafe { job.0.cast::<Self>().as_ref() };
-        // SAFETY: `JobRef::run` passes a reference to the type given to `new`.
-        let argument = unsafe { &*argument.cast::<A>() };
-        let stage = job.stage.for_writing();
-        // SAFETY: this is the job's only run, so the stage holds the body and nobody else uses it.
-        let result = unsafe { stage.cast::<F>().read() }(argument);
-        // SAFETY: the owner does not look before this run has ended.
-        unsafe { job.stage.for_writing().cast::<R>().write(result) };
+    pub(crate) fn erased(&self) -> NonNull<Header> {
+        NonNull::from(self).cast()
     }
 
     /// # Safety
-    /// [`JobRef::take_panic`] has found none. Called only once.
+    /// `header` is that of a live job of this type, whose body is still there and used by nobody else.
+    unsafe fn run(header: NonNull<Header>) {
+        // SAFETY: the header is the first field of a live job of this type.
+        let job = unsafe { header.cast::<Self>().as_ref() };
+        // SAFETY: the body is still there, and is this thread's.
+        let result = unsafe { job.take_body() }.run();
+        // SAFETY: the owner does not look before the latch is down.
+        unsafe { job.stage.for_writing().cast::<B::Output>().write(result) };
+    }
+
+    /// # Safety
+    /// No other thread has claimed the job, or can. Called only once.
     #[inline(always)]
-    pub(crate) unsafe fn result(&self) -> R {
-        // SAFETY: the run left it in the stage.
-        unsafe { self.stage.for_reading().cast::<R>().read() }
-    }
-}
-
-/// Every unsafe method needs the job to be alive: the caller is its owner, or has claimed or pinned
-/// it and not yet marked it done.
-impl JobRef {
-    #[inline]
-    pub(crate) fn frame(self) -> FrameId {
-        FrameId(self.0.as_ptr().cast())
-    }
-
-    #[inline]
-    unsafe fn header<'a>(self) -> &'a Header {
-        // SAFETY: the job is alive.
-        unsafe { self.0.as_ref() }
-    }
-
-    /// Runs the closure and keeps its result or panic.
-    ///
-    /// # Safety
-    /// Also, this is the only run, and `A` is the type given to [`Job::new`].
-    #[inline]
-    pub(crate) unsafe fn run<A>(self, argument: &A) {
-        // SAFETY: the job is alive.
-        let header = unsafe { self.header() };
-        // SAFETY: by this method's contract.
-        let run = || unsafe { (header.run)(self, std::ptr::from_ref(argument).cast()) };
-        if let Err(payload) = unwind::catch(run) {
-            // SAFETY: the owner does not look before this run has ended.
-            unsafe { header.panic.for_writing().write(ManuallyDrop::new(Some(payload))) };
-        }
+    pub(crate) unsafe fn take_body(&self) -> B {
+        // SAFETY: the stage holds the body until it is taken here.
+        unsafe { self.stage.for_reading().cast::<B>().read() }
     }
 
     /// # Safety
-    /// Also, the job has run, on this thread or before [`is_done`](Self::is_done) said so. Called once.
-    #[inline]
-    pub(crate) unsafe fn take_panic(self) -> Option<Payload> {
-        // SAFETY: the job is alive.
-        let panic = unsafe { self.header() }.panic.for_reading();
-        // SAFETY: the run has ended, and nothing reads it again.
-        ManuallyDrop::into_inner(unsafe { panic.read() })
-    }
-
-    #[inline]
-    pub(crate) unsafe fn is_done(self) -> bool {
-        // SAFETY: the job is alive.
-        unsafe { self.header() }.done.load(Acquire) // Pairs with `Ran::report`.
-    }
-
-    /// # Safety
-    /// Also, the caller has pinned the job, so nobody else is in this method.
-    pub(super) unsafe fn is_wanted(self, wanted: Wanted) -> bool {
-        // SAFETY: the job is alive.
-        let header = unsafe { self.header() };
-        match wanted {
-            Wanted::Anything => true,
-            // SAFETY: the job is alive, and so is its frame.
-            Wanted::Below(ancestor) => unsafe { Lineage::new(self.frame()) }.is_below(ancestor),
-            Wanted::Stuck { .. } if !header.rescuable => false,
-            Wanted::Stuck { .. } => {
-                // SAFETY: the pin makes the access exclusive.
-                unsafe { &mut *header.first_seen.for_writing() }.was_long_ago()
-            }
+    /// The job has run and its latch is down. Called only once.
+    #[inline(always)]
+    pub(crate) unsafe fn take_outcome(&self) -> Result<B::Output, Payload> {
+        // SAFETY: every run writes it.
+        match unsafe { self.header.panic.for_reading().cast::<Option<Payload>>().read() } {
+            // SAFETY: a run that does not panic leaves its result in the stage.
+            None => Ok(unsafe { self.stage.for_reading().cast::<B::Output>().read() }),
+            Some(payload) => Err(payload),
         }
     }
 }
 
-/// A job that this thread has taken from a slot. Its owner waits until it is run and reported.
+/// The sole right to run a job. Its owner waits until that is done.
 #[must_use]
-pub(crate) struct Claimed(pub(super) JobRef);
+pub(crate) struct Claimed(NonNull<Header>);
+
+// SAFETY: a job's body and result are `Send`.
+unsafe impl Send for Claimed {}
 
 impl Claimed {
-    pub(crate) fn frame(&self) -> FrameId {
-        self.0.frame()
-    }
-
-    #[inline]
-    pub(crate) fn origin(&self) -> Origin {
-        // SAFETY: the job is not reported yet.
-        unsafe { self.0.header() }.origin
-    }
-
-    /// Runs the job under its own frame.
-    ///
     /// # Safety
-    /// `A` is the type given to [`Job::new`].
+    /// The job has not run, nobody else will run it, and it stays alive until its latch is down.
     #[inline]
-    pub(crate) unsafe fn run<A>(self, argument: &A) -> Ran {
-        // SAFETY: the job is not reported yet, and its owner's own frames are waiting for it.
-        let lineage = unsafe { Lineage::new(self.0.frame()) };
-        // SAFETY: by the contract, and a job is claimed only once.
-        lineage.enter(|| unsafe { self.0.run(argument) });
-        Ran(self.0)
+    pub(crate) unsafe fn new(job: NonNull<Header>) -> Self {
+        Self(job)
     }
-}
 
-/// A claimed job that has run.
-#[must_use]
-pub(crate) struct Ran(JobRef);
-
-impl Ran {
-    /// Tells the owner, which may free the job at once. Returns what the owner was waiting for.
     #[inline]
-    pub(crate) fn report(self) -> FrameId {
-        // SAFETY: the job is not reported yet. Only the flag stays borrowed while the owner frees it.
-        let done = unsafe { &(*self.0.0.as_ptr()).done };
-        // Releases the outcome to `is_done`. SeqCst, as the check for a sleeping owner follows.
-        done.store(true, SeqCst);
-        self.0.frame()
+    pub(crate) fn address(&self) -> usize {
+        self.0.addr().get()
+    }
+
+    /// Runs the body, and keeps its result or panic for the owner.
+    #[inline]
+    pub(crate) fn run(self) -> Finished {
+        // SAFETY: the job is alive until its latch is down.
+        let header = unsafe { self.0.as_ref() };
+        // SAFETY: `Job::new` paired the function with the job, and this is its only run.
+        let run = || unsafe { (header.run)(self.0) };
+        let panic = unwind::catch(|| header.origin.resume(run)).err();
+        // SAFETY: the owner does not look before the latch is down.
+        unsafe { header.panic.for_writing().cast::<Option<Payload>>().write(panic) };
+        // SAFETY: the latch's one count is this run's.
+        unsafe { Finished::new(NonNull::from(&header.latch)) }
     }
 }

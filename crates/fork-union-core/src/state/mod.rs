@@ -1,16 +1,14 @@
-//! The data that a pool's threads share. Each type guards its own invariants and runs no policy:
-//! when to offer, take, wake or sleep is up to [`scheduler`](crate::scheduler).
+//! The data that threads share. Each type owns its protocol, and none decides what to run.
 
-pub(crate) mod bulletin;
-pub(crate) mod desk;
+pub(crate) mod backlog;
+pub(crate) mod broadcasts;
+pub(crate) mod deque;
 pub(crate) mod frame;
-pub(crate) mod group;
 pub(crate) mod job;
-pub(crate) mod offers;
-pub(crate) mod overdue;
+pub(crate) mod latch;
+pub(crate) mod local;
+pub(crate) mod occupancy;
 pub(crate) mod queue;
-pub(crate) mod sleepers;
+pub(crate) mod seat_set;
 pub(crate) mod task;
-pub(crate) mod ticket;
-pub(crate) mod waitlist;
-pub(crate) mod wanted;
+pub(crate) mod tenancy;

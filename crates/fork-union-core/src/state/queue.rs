@@ -1,248 +1,215 @@
-//! Queued tasks, in one lane for each scope, handed-over call or kind of detached work.
+//! Tasks waiting at a seat, or for the whole pool. The seat's occupant takes the newest, and other
+//! threads the oldest.
 //!
-//! A waiting thread has to know whose a task is before taking it, and must find its own scope's
-//! tasks under a million others. Lock-free deques allow neither, so this is a short list of lanes
-//! under a lock. Forks never come here.
+//! It has a lock, because a waiting thread must know whose a task is before it takes it. Forks never
+//! come here. The atomics repeat what is under the lock, so that a thread with nothing to take need
+//! not touch that. They are `Relaxed`: whoever acts on them takes the lock.
 
-use std::ops::{Deref, DerefMut};
+use std::collections::VecDeque;
 
 use crossbeam_utils::CachePadded;
 
-use super::frame::{FrameId, Lineage};
-use super::task::{Pick, Task, TaskList};
-use super::ticket::{Kind, Ticket};
-use super::wanted::{FirstSeen, Miss, Wanted};
-use crate::sys::sync::{Acquire, AtomicUsize, Mutex, MutexGuard, SeqCst};
-
-/// A set of [`Kind`]s.
-#[derive(Clone, Copy)]
-pub(crate) struct Kinds(usize);
-
-impl Kinds {
-    pub(crate) const NONE: Self = Self(0);
-    pub(crate) const ALL: Self = Self(!0);
-    pub(crate) const FOREGROUND: Self = Self(!(Kind::Background as usize));
-    pub(crate) const BACKGROUND: Self = Self(Kind::Background as usize);
-    pub(crate) const DETACHED: Self = Self(!Self::AWAITED.0);
-    pub(crate) const AWAITED: Self = Self(Kind::Scoped as usize | Kind::Call as usize);
-
-    #[inline]
-    pub(crate) fn contains(self, kind: Kind) -> bool {
-        self.0 & kind as usize != 0
-    }
-
-    #[inline]
-    pub(crate) fn and(self, other: Self) -> Self {
-        Self(self.0 & other.0)
-    }
-}
+use super::frame::{Ancestor, AtomicFrame, Frame};
+use super::latch::Member;
+use super::task::{Body, GroupPointer, Task};
+use crate::sys::sync::{AtomicUsize, Mutex, Relaxed};
 
 /// Which of its own tasks a thread runs first. Other threads always take the oldest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Order {
-    /// The latest, whose data is most likely still in the cache.
+    /// The latest, whose data is likely to be in its cache.
     Lifo,
-    /// The oldest.
+    /// The oldest of the same scope, or of those that belong to none.
     Fifo,
 }
 
-/// What the tasks of one lane have in common. Its frame is what its kind says, and counts each of them.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Label {
-    pub(crate) frame: FrameId,
-    pub(crate) kind: Kind,
-    pub(crate) order: Order,
+/// How far from the ends a quick search looks.
+const QUICK_SEARCH: usize = 16;
+
+/// A queue that has drained keeps room for this many tasks.
+const KEPT_CAPACITY: usize = 4096;
+
+const HAS_TASKS: usize = 1;
+const STARTS_WITH_CALL: usize = 2;
+
+struct Entry {
+    /// `None` stands for the oldest [`Order::Fifo`] body of the group.
+    body: Option<Body>,
+    member: Option<Member>,
+    /// When it was pushed, by its pusher's count.
+    number: usize,
 }
 
-/// Never empty.
-struct Lane {
-    label: Label,
-    tasks: TaskList,
-    /// How many tasks at the front were already there at `first_seen`.
-    suspects: usize,
-    first_seen: FirstSeen,
-}
+impl Entry {
+    fn frame(&self) -> Frame {
+        self.member.as_ref().map_or(Frame::ROOT, |member| member.group().frame)
+    }
 
-impl Lane {
-    fn is_wanted(&mut self, wanted: Wanted) -> bool {
-        match wanted {
-            Wanted::Anything => true,
-            // SAFETY: the lock keeps the lane's tasks unfinished, and so their frame alive.
-            Wanted::Below(ancestor) => unsafe { Lineage::new(self.label.frame) }.is_below(ancestor),
-            Wanted::Stuck { calls: false } if self.label.kind == Kind::Call => false,
-            Wanted::Stuck { .. } => {
-                if self.suspects == 0 {
-                    (self.suspects, self.first_seen) = (self.tasks.len(), FirstSeen::NEVER);
-                }
-                self.first_seen.was_long_ago()
-            }
-        }
+    fn is_call(&self) -> bool {
+        self.member.as_ref().is_some_and(|member| member.group().is_call)
+    }
+
+    fn group_address(&self) -> usize {
+        address(self.member.as_ref().map(Member::pointer))
     }
 }
 
-pub(crate) struct Lanes {
-    /// Oldest first.
-    lanes: Vec<Lane>,
-    spare: TaskList,
-    /// Whether a lane has come or gone since the summary was written.
-    changed: bool,
+fn address(group: GroupPointer) -> usize {
+    group.map_or(0, |group| group.addr().get())
 }
 
-/// With room for a first small scope, which then allocates as little as later ones.
-impl Default for Lanes {
-    fn default() -> Self {
-        Self { lanes: Vec::with_capacity(1), spare: TaskList::with_some_room(), changed: false }
+#[derive(Default)]
+struct Entries {
+    all: VecDeque<Entry>,
+    /// The waiting `Fifo` bodies of each group that has any, by its address.
+    fifos: Vec<(usize, VecDeque<Body>)>,
+}
+
+impl Entries {
+    fn remove(&mut self, index: usize) -> Option<Task> {
+        let entry = match index {
+            0 => self.all.pop_front(),
+            _ if index + 1 == self.all.len() => self.all.pop_back(),
+            _ => self.all.remove(index),
+        }?;
+        let group = entry.group_address();
+        let body = entry.body.or_else(|| {
+            let position = self.fifos.iter().rposition(|fifo| fifo.0 == group)?;
+            let body = self.fifos[position].1.pop_front();
+            if self.fifos[position].1.is_empty() {
+                self.fifos.remove(position);
+            }
+            body
+        });
+        Some(Task { body: body.expect("each entry without a body has one waiting"), member: entry.member })
+    }
+
+    /// The position of a task under `ancestor`: the oldest if that is near the front, or else the newest.
+    fn find(&self, ancestor: Ancestor, is_thorough: bool) -> Option<usize> {
+        let mut refused = Frame::ROOT;
+        let mut is_under = |(_, entry): &(usize, &Entry)| {
+            let frame = entry.frame();
+            let is_new = std::mem::replace(&mut refused, frame) != frame;
+            is_new && frame.descends_from(ancestor)
+        };
+        let mut entries = self.all.iter().enumerate();
+        let oldest = entries.by_ref().take(QUICK_SEARCH).find(&mut is_under);
+        let reach = if is_thorough { usize::MAX } else { QUICK_SEARCH };
+        oldest.or_else(|| entries.rev().take(reach).find(is_under)).map(|(index, _)| index)
     }
 }
 
 #[derive(Default)]
-pub(crate) struct Queue {
-    /// The kinds that have a lane. Idle threads poll it, so it has a line to itself.
-    summary: CachePadded<AtomicUsize>,
-    lanes: Mutex<Lanes>,
+struct Summary {
+    flags: AtomicUsize,
+    newest_frame: AtomicFrame,
 }
 
-/// A locked queue, whose summary is brought up to date on release.
-pub(crate) struct Locked<'a> {
-    summary: &'a AtomicUsize,
-    lanes: MutexGuard<'a, Lanes>,
+#[derive(Default)]
+pub(crate) struct Queue {
+    entries: CachePadded<Mutex<Entries>>,
+    summary: CachePadded<Summary>,
 }
 
 impl Queue {
+    /// Changes the entries, and brings the summary up to date without writing what is the same.
     #[inline]
-    pub(crate) fn has(&self, kinds: Kinds) -> bool {
-        // Pairs with `Locked::drop`: who sees a task gone also sees that its taker holds a seat.
-        self.summary.load(Acquire) & kinds.0 != 0
-    }
-
-    #[inline]
-    pub(crate) fn lock(&self) -> Locked<'_> {
-        Locked { summary: &self.summary, lanes: self.lanes.lock() }
-    }
-
-    /// For thieves, who have better things to do than to sleep on a lock.
-    pub(crate) fn try_lock(&self) -> Result<Locked<'_>, Miss> {
-        let lanes = self.lanes.try_lock().ok_or(Miss::Contended)?;
-        Ok(Locked { summary: &self.summary, lanes })
-    }
-}
-
-impl Drop for Locked<'_> {
-    #[inline]
-    fn drop(&mut self) {
-        if std::mem::take(&mut self.lanes.changed) {
-            let kinds = self.lanes.lanes.iter().fold(0, |all, lane| all | lane.label.kind as usize);
-            // SeqCst, as the check for sleepers follows a new lane.
-            self.summary.store(kinds, SeqCst);
+    fn edit<R>(&self, change: impl FnOnce(&mut Entries) -> R) -> R {
+        let mut entries = self.entries.lock();
+        let result = change(&mut entries);
+        let flags = match entries.all.front() {
+            Some(first) if first.is_call() => HAS_TASKS | STARTS_WITH_CALL,
+            Some(_) => HAS_TASKS,
+            None => {
+                entries.all.shrink_to(KEPT_CAPACITY);
+                0
+            }
+        };
+        let frame = entries.all.back().map(Entry::frame);
+        if let Some(frame) = frame.filter(|&frame| frame != self.summary.newest_frame.get()) {
+            self.summary.newest_frame.set(frame);
         }
-    }
-}
-
-impl Deref for Locked<'_> {
-    type Target = Lanes;
-
-    #[inline]
-    fn deref(&self) -> &Lanes {
-        &self.lanes
-    }
-}
-
-impl DerefMut for Locked<'_> {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut Lanes {
-        &mut self.lanes
-    }
-}
-
-/// Lanes are addressed by position, which holds until the next push or take.
-impl Lanes {
-    pub(crate) fn count(&self) -> usize {
-        self.lanes.len()
+        if self.summary.flags.load(Relaxed) != flags {
+            self.summary.flags.store(flags, Relaxed);
+        }
+        result
     }
 
     #[inline]
-    pub(crate) fn label(&self, lane: usize) -> Label {
-        self.lanes[lane].label
+    pub(crate) fn has_tasks(&self) -> bool {
+        self.summary.flags.load(Relaxed) != 0
     }
 
     #[inline]
-    pub(crate) fn len(&self, lane: usize) -> usize {
-        self.lanes[lane].tasks.len()
+    pub(crate) fn starts_with_call(&self) -> bool {
+        self.summary.flags.load(Relaxed) & STARTS_WITH_CALL != 0
     }
 
-    /// Adds a task, and tells whether it opened a lane.
+    /// Whether the newest task seems to be under `ancestor`. It takes no lock.
     #[inline]
-    pub(crate) fn push(&mut self, label: Label, task: Task) -> bool {
-        let tasks = self.join(label);
-        tasks.push(task);
-        tasks.len() == 1
+    pub(crate) fn ends_under(&self, ancestor: Ancestor) -> bool {
+        self.has_tasks() && self.summary.newest_frame.get().descends_from(ancestor)
     }
 
-    /// The list that new tasks with this label go to. The caller adds at least one.
-    #[inline]
-    fn join(&mut self, label: Label) -> &mut TaskList {
-        // A task never joins a lane ahead of a waiting call, which a stream of them would starve.
-        let mut open = self.lanes.iter().rev().take_while(|lane| lane.label.kind != Kind::Call);
-        let from_end = open.position(|lane| lane.label == label).unwrap_or_else(|| {
-            self.open(label);
-            0
+    pub(crate) fn has_task_under(&self, ancestor: Ancestor, is_thorough: bool) -> bool {
+        self.has_tasks() && self.entries.lock().find(ancestor, is_thorough).is_some()
+    }
+
+    pub(crate) fn push(&self, Task { body, member }: Task, order: Order, number: usize) {
+        let mut entry = Entry { body: Some(body), member, number };
+        self.edit(|entries| {
+            if order == Order::Fifo {
+                let group = entry.group_address();
+                let known = entries.fifos.iter().rposition(|fifo| fifo.0 == group);
+                let position = known.unwrap_or_else(|| {
+                    entries.fifos.push((group, VecDeque::new()));
+                    entries.fifos.len() - 1
+                });
+                entries.fifos[position].1.extend(entry.body.take());
+            }
+            entries.all.push_back(entry);
         });
-        let lane = self.lanes.len() - 1 - from_end;
-        &mut self.lanes[lane].tasks
     }
 
-    fn open(&mut self, label: Label) {
-        let tasks = std::mem::take(&mut self.spare);
-        self.lanes.push(Lane { label, tasks, suspects: 0, first_seen: FirstSeen::NEVER });
-        self.changed = true;
-    }
-
-    pub(crate) fn oldest(&mut self, kinds: Kinds, wanted: Wanted) -> Option<usize> {
-        self.lanes
-            .iter_mut()
-            .position(|lane| kinds.contains(lane.label.kind) && lane.is_wanted(wanted))
-    }
-
+    /// Takes the newest task, if `accepts` its number and its place in a group.
     #[inline]
-    pub(crate) fn newest(&mut self, kinds: Kinds, wanted: Wanted) -> Option<usize> {
-        self.lanes
-            .iter_mut()
-            .rposition(|lane| kinds.contains(lane.label.kind) && lane.is_wanted(wanted))
+    pub(crate) fn pop_newest(
+        &self,
+        accepts: impl FnOnce(usize, Option<&Member>) -> bool,
+    ) -> Option<Task> {
+        self.has_tasks().then_some(())?;
+        self.edit(|entries| {
+            entries.all.back().filter(|entry| accepts(entry.number, entry.member.as_ref()))?;
+            entries.remove(entries.all.len() - 1)
+        })
     }
 
-    #[inline]
-    pub(crate) fn take(&mut self, lane: usize, pick: Pick) -> Option<(Ticket, Task)> {
-        let Lane { label, tasks, suspects, .. } = &mut self.lanes[lane];
-        let (task, position) = tasks.take(pick)?;
-        // SAFETY: the label's frame counts the task, which leaves the lane here.
-        let ticket = unsafe { Ticket::new(label.frame, label.kind) };
-        *suspects -= usize::from(position < *suspects);
-        self.tidy(lane);
-        Some((ticket, task))
+    pub(crate) fn pop_under(&self, ancestor: Ancestor, is_thorough: bool) -> Option<Task> {
+        self.edit(|entries| entries.remove(entries.find(ancestor, is_thorough)?))
     }
 
-    /// Moves the oldest `count` tasks of a lane to another queue, where they keep their order.
-    pub(crate) fn transfer(&mut self, lane: usize, count: usize, to: &mut Lanes, label: Label) {
-        if count > 0 {
-            let Lane { tasks, suspects, .. } = &mut self.lanes[lane];
-            *suspects = suspects.saturating_sub(count);
-            tasks.transfer(count, to.join(label));
-            self.tidy(lane);
-        }
+    pub(crate) fn pop_first_call(&self) -> Option<Task> {
+        self.edit(|entries| entries.all.front().filter(|first| first.is_call()).map(drop).and_then(|()| entries.remove(0)))
     }
 
-    /// Closes an empty lane, and gives back the memory of one that has mostly drained.
-    #[inline]
-    fn tidy(&mut self, lane: usize) {
-        let tasks = &mut self.lanes[lane].tasks;
-        tasks.trim();
-        if tasks.len() == 0 {
-            self.close(lane);
-        }
+    /// Takes the oldest task, and moves up to `extra` of the next into `batch`: at most half of
+    /// them, and no call.
+    pub(crate) fn pop_oldest(&self, extra: usize, batch: &mut Vec<Task>) -> Option<Task> {
+        self.edit(|entries| {
+            let first = entries.remove(0)?;
+            for _ in 0..extra.min(entries.all.len() / 2) {
+                if entries.all[0].is_call() {
+                    break;
+                }
+                batch.extend(entries.remove(0));
+            }
+            Some(first)
+        })
     }
 
-    fn close(&mut self, lane: usize) {
-        self.spare = self.lanes.remove(lane).tasks;
-        self.changed = true;
+    /// Adds a stolen batch, so that its oldest task is the first that the occupant takes.
+    pub(crate) fn push_batch(&self, batch: &mut Vec<Task>, number: usize) {
+        let entry = |Task { body, member }| Entry { body: Some(body), member, number };
+        self.edit(|entries| entries.all.extend(batch.drain(..).rev().map(entry)));
     }
 }

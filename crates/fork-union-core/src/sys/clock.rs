@@ -3,57 +3,123 @@
 /// Whether time passes. See the last `source` below.
 pub(crate) const RUNS: bool = !cfg!(any(loom, target_os = "unknown"));
 
-/// A point in time, meaningful only against a nearby one.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Moment(pub(crate) u64);
+/// A point in time, meaningful only against another.
+#[derive(Clone, Copy, Debug)]
+pub struct Moment(u64);
 
 impl Moment {
+    /// Stands in until the clock has been read.
+    pub(crate) const ZERO: Self = Self(0);
+
+    /// Reads the clock.
     #[inline]
-    pub(crate) fn now() -> Self {
-        Self(ticks())
+    pub fn now() -> Self {
+        Self(source::ticks())
     }
 
     /// About how many nanoseconds lie between `earlier` and this. Huge if the clock stepped back,
     /// which every caller treats as "slow": the safe side.
     #[inline]
-    pub(crate) fn nanos_since(self, earlier: Self) -> u64 {
-        self.0.wrapping_sub(earlier.0) / TICKS_PER_NANO
+    pub fn nanos_since(self, earlier: Self) -> u64 {
+        source::nanos(self.0.wrapping_sub(earlier.0))
     }
 }
 
-use source::{TICKS_PER_NANO, ticks};
-
 /// The time-stamp counter costs a third of `Instant::now`, and never a system call.
-#[cfg(all(target_arch = "x86_64", not(miri), not(loom)))]
+#[cfg(all(target_arch = "x86_64", not(any(miri, loom, target_os = "unknown"))))]
 mod source {
-    /// Counters run at 2 to 4 GHz, which is as exact as any caller needs.
-    pub(super) const TICKS_PER_NANO: u64 = 3;
-
     #[inline]
     pub(super) fn ticks() -> u64 {
         // SAFETY: every x86-64 processor has the instruction, and it touches no memory.
         unsafe { std::arch::x86_64::_rdtsc() }
     }
+
+    /// Counters run at 2 to 4 GHz, which is as exact as any caller needs.
+    #[inline]
+    pub(super) fn nanos(ticks: u64) -> u64 {
+        ticks / 3
+    }
 }
 
-#[cfg(all(any(not(target_arch = "x86_64"), miri), not(loom), not(target_os = "unknown")))]
+/// The virtual counter, which runs at anything from 24 MHz to 1 GHz.
+#[cfg(all(target_arch = "aarch64", not(any(miri, loom, target_os = "unknown"))))]
+mod source {
+    use std::arch::asm;
+
+    #[inline]
+    pub(super) fn ticks() -> u64 {
+        let ticks;
+        // SAFETY: Linux, macOS and Windows let programs read the register, and it touches no memory.
+        unsafe { asm!("mrs {}, cntvct_el0", out(reg) ticks, options(nomem, nostack)) };
+        ticks
+    }
+
+    #[inline]
+    pub(super) fn nanos(ticks: u64) -> u64 {
+        let hertz: u64;
+        // SAFETY: programs that may read the counter may read its frequency, which never changes.
+        unsafe { asm!("mrs {}, cntfrq_el0", out(reg) hertz, options(pure, nomem, nostack)) };
+        (ticks as f64 * (1e9 / hertz.max(1) as f64)) as u64
+    }
+}
+
+#[cfg(all(
+    any(miri, not(any(target_arch = "x86_64", target_arch = "aarch64"))),
+    not(any(loom, target_os = "unknown"))
+))]
 mod source {
     use std::{sync::LazyLock, time::Instant};
-
-    pub(super) const TICKS_PER_NANO: u64 = 1;
 
     pub(super) fn ticks() -> u64 {
         static EPOCH: LazyLock<Instant> = LazyLock::new(Instant::now);
         EPOCH.elapsed().as_nanos() as u64
+    }
+
+    pub(super) fn nanos(ticks: u64) -> u64 {
+        ticks
     }
 }
 
 /// Time stands still in a model, which must repeat exactly, and on bare WebAssembly, which has no clock.
 #[cfg(any(loom, target_os = "unknown"))]
 mod source {
-    pub(super) const TICKS_PER_NANO: u64 = 1;
-
     pub(super) fn ticks() -> u64 {
         0
+    }
+
+    pub(super) fn nanos(ticks: u64) -> u64 {
+        ticks
+    }
+}
+
+/// The end of a timed wait. Unlike a [`Moment`] it is exact.
+#[derive(Clone, Copy)]
+pub(crate) enum Deadline {
+    Never,
+    At(std::time::Instant),
+    /// Without a clock, a timed wait looks once and gives up.
+    Now,
+}
+
+impl Deadline {
+    pub(crate) fn after(timeout: std::time::Duration) -> Self {
+        if RUNS {
+            std::time::Instant::now().checked_add(timeout).map_or(Self::Never, Self::At)
+        } else {
+            Self::Now
+        }
+    }
+
+    /// `None` if there is no limit.
+    pub(crate) fn time_left(self) -> Option<std::time::Duration> {
+        match self {
+            Self::Never => None,
+            Self::At(end) => Some(end.saturating_duration_since(std::time::Instant::now())),
+            Self::Now => Some(std::time::Duration::ZERO),
+        }
+    }
+
+    pub(crate) fn has_passed(self) -> bool {
+        self.time_left().is_some_and(|left| left.is_zero())
     }
 }

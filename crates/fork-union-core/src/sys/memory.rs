@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 use std::ptr::NonNull;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 /// Somewhere to put a pool's state.
 pub(crate) trait Memory {
@@ -37,6 +37,29 @@ impl<T> Deref for Placed<T> {
     fn deref(&self) -> &[T] {
         // SAFETY: the owning vector is untouched until `self` drops, so its buffer stays in place.
         unsafe { self.items.as_ref() }
+    }
+}
+
+impl<T> Placed<T> {
+    pub(crate) fn downgrade(&self) -> WeakPlaced<T> {
+        WeakPlaced { items: self.items, owner: Arc::downgrade(&self.owner) }
+    }
+}
+
+/// A [`Placed`] that does not keep its items alive.
+pub(crate) struct WeakPlaced<T> {
+    items: NonNull<[T]>,
+    owner: Weak<dyn Send + Sync>,
+}
+
+// SAFETY: this is a `Weak<Vec<T>>`, in an allocator that is `Send + Sync`.
+unsafe impl<T: Send + Sync> Send for WeakPlaced<T> {}
+// SAFETY: as for `Send`.
+unsafe impl<T: Send + Sync> Sync for WeakPlaced<T> {}
+
+impl<T> WeakPlaced<T> {
+    pub(crate) fn upgrade(&self) -> Option<Placed<T>> {
+        Some(Placed { items: self.items, owner: self.owner.upgrade()? })
     }
 }
 

@@ -1,4 +1,4 @@
-//! Noticing `fork()`, which copies a pool's state but none of its threads.
+//! The process's life: `fork()`, which copies a pool's state but none of its threads, and exit.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -27,13 +27,32 @@ pub(crate) fn count_fork() {
     FORKS.fetch_add(1, Relaxed);
 }
 
-/// Has `in_child` run in the child of every later `fork()`. Only the first call counts.
+/// Has `in_child` run in the child of every later `fork()`, possibly more than once. Only the first
+/// call counts. It takes no lock, since a child could inherit that held.
 #[cfg(all(unix, not(miri), not(target_os = "emscripten")))]
 pub(crate) fn on_fork(in_child: extern "C" fn()) {
-    static REGISTERED: std::sync::Once = std::sync::Once::new();
-    // SAFETY: the handler is a safe function that lives as long as this code does.
-    REGISTERED.call_once(|| _ = unsafe { libc::pthread_atfork(None, None, Some(in_child)) });
+    use std::sync::atomic::{AtomicBool, Ordering};
+
+    static IS_REGISTERED: AtomicBool = AtomicBool::new(false);
+    // Acquire and Release put the registration before any later call's return.
+    if !IS_REGISTERED.load(Ordering::Acquire) {
+        // SAFETY: the handler is a safe function that lives as long as this code does.
+        unsafe { libc::pthread_atfork(None, None, Some(in_child)) };
+        IS_REGISTERED.store(true, Ordering::Release);
+    }
 }
 
 #[cfg(not(all(unix, not(miri), not(target_os = "emscripten"))))]
 pub(crate) fn on_fork(_: extern "C" fn()) {}
+
+/// Has `handler` run when the process exits normally.
+#[cfg(all(any(unix, windows), not(miri)))]
+pub(crate) fn on_exit(handler: extern "C" fn()) {
+    unsafe extern "C" {
+        safe fn atexit(handler: extern "C" fn()) -> std::ffi::c_int;
+    }
+    atexit(handler);
+}
+
+#[cfg(not(all(any(unix, windows), not(miri))))]
+pub(crate) fn on_exit(_: extern "C" fn()) {}

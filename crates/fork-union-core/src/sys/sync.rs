@@ -1,31 +1,36 @@
-//! Every atomic, lock, thread-local and park that the scheduler uses, so that the loom models and
-//! the operation counts run the real code.
+//! Every atomic, lock, thread and thread-local that the scheduler uses, so that a model can put its
+//! own in their place and run the real code.
+//!
+//! No atomic operation is `SeqCst`. Where a write must precede a read, a fence stands between them,
+//! which loom models exactly.
 
-use std::sync::{PoisonError, TryLockError};
+use std::ptr;
+use std::sync::PoisonError;
+use std::time::Duration;
 
 pub(crate) use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
 
 pub(crate) use implementation::*;
 
+/// For counters that no decision depends on, and that a model need not see.
+pub(crate) mod plain {
+    #[cfg(not(target_has_atomic = "64"))]
+    pub(crate) use portable_atomic::AtomicU64;
+    #[cfg(target_has_atomic = "64")]
+    pub(crate) use std::sync::atomic::AtomicU64;
+}
+
 #[cfg(not(all(test, loom)))]
 mod implementation {
-    #[cfg(test)]
-    pub(crate) use crate::sys::counted::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize};
-    #[cfg(not(test))]
-    pub(crate) use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize};
-
-    pub(crate) use std::sync::{MutexGuard, atomic::fence};
-    pub(crate) use std::thread::{self, park_timeout};
-    pub(super) use std::{cell::UnsafeCell as RawUnsafeCell, sync::Mutex as RawMutex};
-
-    /// Marks a `SeqCst` write that must precede the `SeqCst` load after it. The language already
-    /// promises that; loom models it only for fences.
-    #[inline(always)]
-    pub(crate) fn write_then_read() {}
+    pub(crate) use super::plain::AtomicU64;
+    pub(super) use std::cell::UnsafeCell as RawUnsafeCell;
+    pub(crate) use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize, fence};
+    pub(super) use std::sync::{Condvar as RawCondvar, Mutex as RawMutex};
+    pub(crate) use std::{hint::spin_loop, sync::MutexGuard, thread};
 
     macro_rules! per_thread {
-        (static $name:ident: $type:ty = $value:expr;) => {
-            std::thread_local!(static $name: $type = const { $value });
+        ($(#[$doc:meta])* static $name:ident: $type:ty = $value:expr;) => {
+            std::thread_local!($(#[$doc])* static $name: $type = const { $value });
         };
     }
     pub(crate) use per_thread;
@@ -33,59 +38,14 @@ mod implementation {
 
 #[cfg(all(test, loom))]
 mod implementation {
-    pub(crate) use loom::sync::MutexGuard;
+    pub(super) use loom::cell::UnsafeCell as RawUnsafeCell;
     pub(crate) use loom::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize, fence};
-    pub(super) use loom::{cell::UnsafeCell as RawUnsafeCell, sync::Mutex as RawMutex};
-
-    /// Loom forgets a thread's park token when that thread waits for a lock or yields, which looks
-    /// like a lost wake-up. This keeps a copy where loom does not see it.
-    pub(crate) mod thread {
-        use std::sync::Arc;
-        use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-
-        pub(crate) use loom::thread::{Builder, JoinHandle, ThreadId, yield_now};
-
-        loom::thread_local!(static TOKEN: Arc<AtomicBool> = Arc::default());
-
-        #[derive(Clone)]
-        pub(crate) struct Thread(loom::thread::Thread, Arc<AtomicBool>);
-
-        impl Thread {
-            pub(crate) fn id(&self) -> ThreadId {
-                self.0.id()
-            }
-
-            pub(crate) fn unpark(&self) {
-                self.1.store(true, Relaxed); // A model has one real thread.
-                self.0.unpark();
-            }
-        }
-
-        pub(crate) fn current() -> Thread {
-            Thread(loom::thread::current(), TOKEN.with(Arc::clone))
-        }
-
-        pub(crate) fn park() {
-            let Thread(_, token) = current();
-            if !token.load(Relaxed) {
-                loom::thread::park();
-            }
-            token.store(false, Relaxed);
-        }
-    }
-
-    pub(crate) fn write_then_read() {
-        fence(super::SeqCst);
-    }
-
-    /// Never times out, so that a model fails where only a timeout would hide a lost wake-up.
-    pub(crate) fn park_timeout(_: std::time::Duration) {
-        thread::park();
-    }
+    pub(super) use loom::sync::{Condvar as RawCondvar, Mutex as RawMutex};
+    pub(crate) use loom::{hint::spin_loop, sync::MutexGuard, thread};
 
     macro_rules! per_thread {
-        (static $name:ident: $type:ty = $value:expr;) => {
-            loom::thread_local!(static $name: $type = $value);
+        ($(#[$doc:meta])* static $name:ident: $type:ty = $value:expr;) => {
+            loom::thread_local!($(#[$doc])* static $name: $type = $value);
         };
     }
     pub(crate) use per_thread;
@@ -117,21 +77,70 @@ impl<T> UnsafeCell<T> {
     }
 }
 
+/// An atomic `Option<&'static T>`. Its loads acquire what its stores release, so `T` is initialised.
+pub(crate) struct AtomicRef<T: Sync + 'static>(AtomicPtr<T>);
+
+impl<T: Sync> Default for AtomicRef<T> {
+    fn default() -> Self {
+        Self(AtomicPtr::new(ptr::null_mut()))
+    }
+}
+
+impl<T: Sync> AtomicRef<T> {
+    #[inline(always)]
+    pub(crate) fn get(&self) -> Option<&'static T> {
+        // SAFETY: it holds null or a `&'static T`.
+        unsafe { self.0.load(Acquire).as_ref() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn set(&self, value: Option<&'static T>) {
+        self.0.store(Self::pointer(value), Release);
+    }
+
+    /// Like `set`, but leaves the cache line shared if nothing changes. For a single writer.
+    #[inline(always)]
+    pub(crate) fn update(&self, value: Option<&'static T>) {
+        if self.0.load(Relaxed) != Self::pointer(value) {
+            self.set(value);
+        }
+    }
+
+    #[inline(always)]
+    fn pointer(value: Option<&T>) -> *mut T {
+        value.map_or(ptr::null(), ptr::from_ref).cast_mut()
+    }
+}
+
 /// A mutex without poisoning: the pool runs no user code while it holds one.
 #[derive(Default)]
 pub(crate) struct Mutex<T>(RawMutex<T>);
 
 impl<T> Mutex<T> {
+    pub(crate) fn new(value: T) -> Self {
+        Self(RawMutex::new(value))
+    }
+
     #[inline]
     pub(crate) fn lock(&self) -> MutexGuard<'_, T> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
 
-    pub(crate) fn try_lock(&self) -> Option<MutexGuard<'_, T>> {
-        match self.0.try_lock() {
-            Ok(guard) => Some(guard),
-            Err(TryLockError::Poisoned(poisoned)) => Some(poisoned.into_inner()),
-            Err(TryLockError::WouldBlock) => None,
+#[derive(Default)]
+pub(crate) struct Condvar(RawCondvar);
+
+impl Condvar {
+    /// In a model a timeout passes at once, after the other threads have had a turn.
+    pub(crate) fn wait<T>(&self, guard: MutexGuard<'_, T>, timeout: Option<Duration>) {
+        match timeout {
+            None => drop(self.0.wait(guard)),
+            Some(_) if cfg!(loom) => (drop(guard), thread::yield_now()).1,
+            Some(timeout) => drop(self.0.wait_timeout(guard, timeout)),
         }
+    }
+
+    pub(crate) fn notify_one(&self) {
+        self.0.notify_one();
     }
 }

@@ -27,7 +27,7 @@ pub(crate) fn discard(payload: Payload) {
 
 /// Ends the process where neither returning nor unwinding would be sound.
 #[cold]
-pub(crate) fn abort(cause: &str) -> ! {
+pub fn abort(cause: &str) -> ! {
     use std::io::Write;
     _ = writeln!(std::io::stderr(), "fork-union: {cause}; aborting");
     std::process::abort()

@@ -3,7 +3,7 @@ use std::sync::{Mutex, PoisonError};
 
 use fork_union_core::scheduler::Scheduler;
 
-use super::global::{note_broadcast, with_scheduler};
+use super::global::with_scheduler;
 
 /// Runs `op` once on each of the current pool's own threads, and returns the results by thread index.
 ///
@@ -44,7 +44,7 @@ pub(super) fn broadcast_in<R: Send>(
     scheduler: &Scheduler,
     op: impl Fn(BroadcastContext<'_>) -> R + Sync,
 ) -> Vec<R> {
-    let context = prepare(scheduler);
+    let context = contexts(scheduler);
     let results: Vec<_> = (0..scheduler.threads()).map(|_| Mutex::new(None)).collect();
     scheduler.broadcast(|index| {
         let result = Some(op(context(index)));
@@ -57,15 +57,14 @@ pub(super) fn spawn_broadcast_in(
     scheduler: &Scheduler,
     op: impl Fn(BroadcastContext<'_>) + Send + Sync + 'static,
 ) {
-    let context = prepare(scheduler);
+    let context = contexts(scheduler);
     scheduler.spawn_broadcast(move |index| op(context(index)));
 }
 
-/// Readies a pool for a broadcast, and returns what makes each thread's context.
-pub(super) fn prepare(
+/// Returns what makes each thread's context.
+pub(super) fn contexts(
     scheduler: &Scheduler,
 ) -> impl Fn(usize) -> BroadcastContext<'static> + use<> {
-    note_broadcast(scheduler);
     let num_threads = scheduler.threads();
     move |index| BroadcastContext { index, num_threads, on_one_thread: PhantomData }
 }

@@ -4,10 +4,11 @@ use std::panic::{self, AssertUnwindSafe};
 use std::time::Duration;
 use std::{fmt, io, thread};
 
+use fork_union_core::scheduler::abort;
 use fork_union_core::{Builder, Error, MAX_THREADS};
 
 use super::error::{Cause, ThreadPoolBuildError};
-use super::global::{self, Global};
+use super::global;
 use super::pool::ThreadPool;
 use super::thread::{CustomSpawn, DefaultSpawn, ThreadBuilder, ThreadSpawn};
 
@@ -95,7 +96,7 @@ impl<S: ThreadSpawn> ThreadPoolBuilder<S> {
     /// Starts the global pool. This works once, and only before that pool's first use.
     ///
     /// Callers take part in it, unless it has a stack size, thread names, or a start, exit or spawn
-    /// handler, or the environment has `FORK_UNION_CALLER=0`.
+    /// handler, or the environment has `FORK_UNION_CALLER=0`. It returns once the threads are running.
     ///
     /// ```standalone_crate
     /// use fork_union_iter::ThreadPoolBuilder;
@@ -105,34 +106,30 @@ impl<S: ThreadSpawn> ThreadPoolBuilder<S> {
     /// assert!(ThreadPoolBuilder::new().build_global().is_err());
     /// ```
     pub fn build_global(mut self) -> Result<(), ThreadPoolBuildError> {
-        let closes_on_broadcast = self.options.caller_takes_part.is_none();
-        let admits_callers = !self.options.threads_are_special && !S::IS_CUSTOM;
-        let mut build = || {
-            let pool = self.start(admits_callers && global::environment_admits_callers())?;
-            Ok(Global { pool, closes_on_broadcast })
-        };
-        match global::initialize(&mut build) {
+        match global::initialize(&mut || self.start(true)) {
             Ok(true) => Ok(()),
             Ok(false) => Err(ThreadPoolBuildError(Cause::GlobalPoolExists)),
             Err(error) => Err(ThreadPoolBuildError(Cause::Core(error))),
         }
     }
 
-    fn start(&mut self, callers_by_default: bool) -> Result<fork_union_core::ThreadPool, Error> {
-        let mut pool = self.spawn.build(self.options.resolve(callers_by_default))?;
+    fn start(&mut self, is_global: bool) -> Result<fork_union_core::ThreadPool, Error> {
+        let mut pool = self.spawn.build(self.options.resolve(is_global, S::IS_CUSTOM))?;
         pool.detach_threads();
         Ok(pool)
     }
 }
 
 impl Options {
-    fn resolve(&mut self, callers_by_default: bool) -> Builder {
+    fn resolve(&mut self, is_global: bool, has_custom_spawn: bool) -> Builder {
         let threads = match self.threads {
             0 => self.chosen_cpus.map_or_else(global::default_threads, |n| n.clamp(1, MAX_THREADS)),
             threads => threads.min(MAX_THREADS),
         };
-        let takes_part = self.caller_takes_part.unwrap_or(callers_by_default);
-        let builder = self.core.clone().threads(threads).caller_takes_part(takes_part);
+        let are_special = self.threads_are_special || has_custom_spawn;
+        let callers = global::callers(self.caller_takes_part, is_global, are_special);
+        let builder = self.core.clone().threads(threads).callers(callers);
+        let builder = if is_global { builder.wait_for_threads() } else { builder };
         let Some(name) = &mut self.name else { return builder };
         let names: Vec<_> = (0..threads).map(name).collect();
         builder.name_with(move |index| names[index].clone())
@@ -210,7 +207,7 @@ impl<S> ThreadPoolBuilder<S> {
     {
         let hook = move |payload| {
             let handled = panic::catch_unwind(AssertUnwindSafe(|| panic_handler(payload)));
-            handled.unwrap_or_else(|_| global::abort("the pool's panic handler panicked"));
+            handled.unwrap_or_else(|_| abort("the pool's panic handler panicked"));
         };
         self.with(|core| core.on_panic(hook))
     }
@@ -262,7 +259,8 @@ impl<S> ThreadPoolBuilder<S> {
     /// Whether a thread that calls into the pool runs work itself, with its own stack and
     /// thread-locals. That saves a hand-over on each call. Not in Rayon.
     ///
-    /// This overrides the defaults of [`build`](Self::build) and [`build_global`](Self::build_global).
+    /// This overrides `FORK_UNION_CALLER`, and the defaults of [`build`](Self::build) and
+    /// [`build_global`](Self::build_global).
     ///
     /// ```
     /// let pool = fork_union_iter::ThreadPoolBuilder::new().caller_takes_part(true).build().unwrap();
@@ -314,6 +312,12 @@ impl<S> ThreadPoolBuilder<S> {
     pub fn topology(mut self, topology: &crate::Topology) -> Self {
         self.options.chosen_cpus = Some(topology.cpu_count().min(global::default_threads()));
         self.with(|core| core.topology(topology))
+    }
+
+    /// Has the pool's [`stats`](ThreadPool::stats) include times, as [`Builder::time_threads`] describes.
+    /// Not in Rayon.
+    pub fn time_threads(self, times: bool) -> Self {
+        self.with(|core| core.time_threads(times))
     }
 
     /// How long an idle thread stays awake, as [`Builder::spin_time`] describes. Not in Rayon.

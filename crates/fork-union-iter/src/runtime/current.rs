@@ -1,5 +1,6 @@
 //! Questions about the pool that the calling code runs in, and giving way to its other work.
 
+use fork_union_core::Stats;
 use fork_union_core::scheduler::{Scheduler, Search};
 
 use super::global::with_scheduler;
@@ -22,6 +23,17 @@ pub fn max_num_threads() -> usize {
 #[inline]
 pub fn current_num_threads() -> usize {
     with_scheduler(Scheduler::threads)
+}
+
+/// What the current pool has done so far. Outside any pool that is the global one. Not in Rayon.
+///
+/// ```standalone_crate
+/// fork_union_iter::join(|| (), || ());
+/// let stats = fork_union_iter::stats();
+/// assert_eq!(stats.calls_by_caller + stats.calls_handed_over.total(), 1);
+/// ```
+pub fn stats() -> Stats {
+    with_scheduler(Scheduler::stats)
 }
 
 /// This thread's index in the pool whose work it is running, or `None` outside any.

@@ -1,68 +1,102 @@
-//! The pool that work runs on when none is installed.
+//! The pool that work runs on when none is installed, and the defaults of every pool.
 
-use std::sync::{Mutex, OnceLock, PoisonError};
-use std::{env, ptr};
+use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::atomic::{AtomicPtr, AtomicU32};
+use std::{env, ptr, thread};
 
-use fork_union_core::scheduler::Scheduler;
+use fork_union_core::scheduler::{Callers, Scheduler, abort};
 use fork_union_core::{Builder, Error, MAX_THREADS, ThreadPool};
 
-pub(super) struct Global {
-    pub(super) pool: ThreadPool,
-    /// False if the program has said that callers take part whatever happens.
-    pub(super) closes_on_broadcast: bool,
-}
+/// Null, or a leaked pool that is stored with Release. A `OnceLock` would stay locked in the child
+/// of a `fork()` that came while another thread was filling it.
+static GLOBAL: AtomicPtr<ThreadPool> = AtomicPtr::new(ptr::null_mut());
 
-static GLOBAL: OnceLock<Global> = OnceLock::new();
+#[inline]
+fn global() -> Option<&'static ThreadPool> {
+    // SAFETY: it is null or a pool that is never freed, which the load acquires.
+    unsafe { GLOBAL.load(Acquire).as_ref() }
+}
 
 /// Calls `body` with the scheduler of the installed pool, or else of the global one.
 #[inline(always)]
 pub(super) fn with_scheduler<R>(body: impl FnOnce(&Scheduler) -> R) -> R {
-    Scheduler::with_current(|current| body(or_global(current)))
-}
-
-#[inline(always)]
-fn or_global(current: Option<&Scheduler>) -> &Scheduler {
-    current.unwrap_or_else(|| global_scheduler())
+    Scheduler::with_current(|current| body(current.unwrap_or_else(|| global_scheduler())))
 }
 
 pub(crate) fn global_scheduler() -> &'static Scheduler {
     loop {
-        match GLOBAL.get() {
-            Some(global) => return global.pool.scheduler(),
+        match global() {
+            Some(pool) => return pool.scheduler(),
             None => _ = initialize(&mut || Ok(implicit())),
         }
     }
 }
 
+/// The process in which a thread is starting the global pool, or 0. It is a lock, with Acquire and
+/// Release, that a forked child can tell is not its own.
+static STARTING: AtomicU32 = AtomicU32::new(0);
+
+struct Unlock;
+
+impl Drop for Unlock {
+    fn drop(&mut self) {
+        STARTING.store(0, Release);
+    }
+}
+
 /// Starts the global pool, unless there is one. A failure leaves it unstarted.
 #[cold]
-pub(super) fn initialize(build: &mut dyn FnMut() -> Result<Global, Error>) -> Result<bool, Error> {
-    static STARTING: Mutex<()> = Mutex::new(());
-    let _starting = STARTING.lock().unwrap_or_else(PoisonError::into_inner);
-    Ok(GLOBAL.get().is_none() && GLOBAL.set(build()?).is_ok())
+pub(super) fn initialize(build: &mut dyn FnMut() -> Result<ThreadPool, Error>) -> Result<bool, Error> {
+    let process = if cfg!(unix) { std::process::id() } else { 1 };
+    let is_inherited = loop {
+        match STARTING.swap(process, Acquire) {
+            holder if holder == process => thread::yield_now(),
+            holder => break holder != 0,
+        }
+    };
+    let _unlock = Unlock;
+    if global().is_some() {
+        return Ok(false);
+    }
+    // The parent was starting threads, and may have held a lock that doing so takes.
+    let pool = if is_inherited { base_builder().build_without_threads() } else { build()? };
+    GLOBAL.store(Box::leak(Box::new(pool)), Release);
+    Ok(!is_inherited)
 }
 
 /// There is nobody to return an error to, so it runs on as many threads as will start.
-fn implicit() -> Global {
-    let builder = base_builder().caller_takes_part(environment_admits_callers());
+fn implicit() -> ThreadPool {
+    let builder = base_builder().callers(callers(None, true, false));
     let mut threads = default_threads();
-    let pool = loop {
-        match builder.clone().threads(threads).build() {
-            Ok(pool) => break pool,
+    loop {
+        match builder.clone().threads(threads).build_with_threads() {
+            Ok(pool) => return pool,
             Err(Error::ThreadStart { index: started @ 1.., .. }) => threads = started,
-            Err(_) => break builder.build_without_threads(),
+            // As on Rayon, spawned tasks then wait until this thread yields or waits.
+            Err(error) if error.is_unsupported() => {
+                let adopted = builder.clone().threads(1).use_current_thread().build();
+                return adopted.unwrap_or_else(|_| builder.build_without_threads());
+            }
+            Err(_) => return builder.build_without_threads(),
         }
-    };
-    Global { pool, closes_on_broadcast: true }
+    }
 }
 
-/// A broadcast shows that the program keeps state on the pool's threads, which callers would lack.
-pub(super) fn note_broadcast(scheduler: &Scheduler) {
-    let applies =
-        |global: &Global| global.closes_on_broadcast && ptr::eq(global.pool.scheduler(), scheduler);
-    if GLOBAL.get().is_some_and(applies) {
-        scheduler.keep_callers_out();
+/// Whether callers take part in a pool, given its builder's `choice`.
+pub(super) fn callers(choice: Option<bool>, is_global: bool, has_special_threads: bool) -> Callers {
+    match choice.or_else(|| fork_union_core::switch("FORK_UNION_CALLER")) {
+        Some(true) => Callers::TakePart,
+        None if is_global && !has_special_threads => Callers::TakePartIfSafe(is_in_async_runtime),
+        Some(false) | None => Callers::StayOut,
     }
+}
+
+/// There an item's `block_on` or `blocking_send` would panic.
+fn is_in_async_runtime() -> bool {
+    #[cfg(all(feature = "tokio", not(target_family = "wasm")))]
+    return tokio::runtime::Handle::try_current().is_ok();
+    #[cfg(not(all(feature = "tokio", not(target_family = "wasm"))))]
+    false
 }
 
 /// What all of the facade's pools start from.
@@ -72,28 +106,11 @@ pub(super) fn base_builder() -> Builder {
     })
 }
 
-pub(super) fn abort(cause: &str) -> ! {
-    eprintln!("fork-union: {cause}; aborting");
-    std::process::abort()
-}
-
 /// As Rayon documents: a count from the environment, where 0 or anything but a number is no count.
 pub(super) fn default_threads() -> usize {
     let read = |name| env::var(name).ok()?.trim().parse::<usize>().ok();
     match read("RAYON_NUM_THREADS").or_else(|| read("RAYON_RS_NUM_CPUS")) {
         None | Some(0) => Builder::default_threads(),
         Some(threads) => threads.min(MAX_THREADS),
-    }
-}
-
-pub(super) fn environment_admits_callers() -> bool {
-    let value = env::var_os("FORK_UNION_CALLER").unwrap_or_default();
-    match value.to_string_lossy().trim().to_ascii_lowercase().as_str() {
-        "" | "1" | "true" | "yes" | "on" => true,
-        "0" | "false" | "no" | "off" => false,
-        _ => {
-            eprintln!("fork-union: FORK_UNION_CALLER is {value:?}, not 0 or 1; taking it as 0");
-            false
-        }
     }
 }

@@ -1,6 +1,8 @@
 use std::marker::PhantomData;
 
-use super::global::with_scheduler;
+use fork_union_core::scheduler::{Scheduler, thread_mark};
+
+use super::global::global_scheduler;
 
 /// Runs two closures, at the same time if a thread is free, and returns both results.
 ///
@@ -25,7 +27,7 @@ where
     RA: Send,
     RB: Send,
 {
-    with_scheduler(|scheduler| scheduler.join(oper_a, oper_b))
+    Scheduler::fork_on_current::<true, _, _>(global_scheduler, oper_a, oper_b)
 }
 
 /// `join` for two pieces of one parallel operation: a thread that waits for something else never runs them.
@@ -34,7 +36,7 @@ pub(crate) fn fork<A: Send, B: Send>(
     a: impl FnOnce() -> A + Send,
     b: impl FnOnce() -> B + Send,
 ) -> (A, B) {
-    with_scheduler(|scheduler| scheduler.fork(a, b))
+    Scheduler::fork_on_current::<false, _, _>(global_scheduler, a, b)
 }
 
 /// Like [`join`], and tells each closure whether it has moved to another thread.
@@ -52,17 +54,10 @@ where
     RA: Send,
     RB: Send,
 {
-    let caller = this_thread();
+    let caller = thread_mark();
     let context =
-        move || FnContext { migrated: this_thread() != caller, on_one_thread: PhantomData };
+        move || FnContext { migrated: thread_mark() != caller, on_one_thread: PhantomData };
     join(move || oper_a(context()), move || oper_b(context()))
-}
-
-/// Tells live threads apart, for less than `ThreadId` costs.
-#[inline]
-fn this_thread() -> usize {
-    thread_local!(static MARK: u8 = const { 0 });
-    MARK.with(|mark| std::ptr::from_ref(mark).addr())
 }
 
 /// Where a closure of [`join_context`] is running.

@@ -1,4 +1,5 @@
 use fork_union_core::scheduler::{Order, Scheduler, Search};
+use fork_union_core::{Stats, Task};
 
 use super::broadcast::{BroadcastContext, broadcast_in, spawn_broadcast_in};
 use super::current::{Yield, yield_in};
@@ -186,6 +187,27 @@ impl ThreadPool {
         OP: FnOnce() + Send + 'static,
     {
         self.scheduler().spawn(Order::Fifo, op);
+    }
+
+    /// Queues a task, and returns its handle. See [`submit`](crate::submit). Not in Rayon.
+    ///
+    /// ```
+    /// # let pool = fork_union_iter::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
+    /// assert_eq!(pool.submit(fork_union_iter::current_num_threads).wait(), 2);
+    /// ```
+    pub fn submit<T: Send + 'static>(&self, task: impl FnOnce() -> T + Send + 'static) -> Task<T> {
+        self.0.submit(task)
+    }
+
+    /// What this pool has done so far. Not in Rayon.
+    ///
+    /// ```
+    /// # let pool = fork_union_iter::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
+    /// pool.install(|| ());
+    /// assert_eq!(pool.stats().calls_handed_over.callers_stay_out, 1);
+    /// ```
+    pub fn stats(&self) -> Stats {
+        self.0.stats()
     }
 
     /// Queues a task for each thread. See [`spawn_broadcast`](crate::spawn_broadcast).

@@ -1,6 +1,6 @@
 use fork_union_core::scheduler::{Order, Scheduler};
 
-use super::broadcast::{BroadcastContext, prepare};
+use super::broadcast::{BroadcastContext, contexts};
 use super::global::with_scheduler;
 
 /// Defines a face of the core's scope whose tasks run in one order.
@@ -39,7 +39,7 @@ macro_rules! scope_type {
             where
                 BODY: Fn(&$name<'scope>, BroadcastContext<'_>) + Send + Sync + 'scope,
             {
-                let context = prepare(self.0.scheduler());
+                let context = contexts(self.0.scheduler());
                 self.0.spawn_broadcast(move |scope, index| body(Self::wrap(scope), context(index)));
             }
         }

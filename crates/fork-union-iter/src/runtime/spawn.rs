@@ -1,3 +1,4 @@
+use fork_union_core::Task;
 use fork_union_core::scheduler::Order;
 
 use super::global::with_scheduler;
@@ -35,4 +36,19 @@ where
     F: FnOnce() + Send + 'static,
 {
     with_scheduler(|scheduler| scheduler.spawn(Order::Fifo, func));
+}
+
+/// Queues `task` on the current pool, and returns a handle to wait on, `.await` or cancel. The
+/// task's panic comes out of the handle. Not in Rayon.
+///
+/// ```
+/// use fork_union_iter::prelude::*;
+///
+/// async fn total(values: Vec<u64>) -> u64 {
+///     fork_union_iter::submit(move || values.par_iter().sum()).await
+/// }
+/// assert_eq!(fork_union_iter::submit(|| 6 * 7).wait(), 42);
+/// ```
+pub fn submit<T: Send + 'static>(task: impl FnOnce() -> T + Send + 'static) -> Task<T> {
+    with_scheduler(|scheduler| scheduler.submit(task))
 }

@@ -60,7 +60,7 @@ impl ThreadSpawn for DefaultSpawn {
     const IS_CUSTOM: bool = false;
 
     fn build(&mut self, builder: Builder) -> Result<ThreadPool, Error> {
-        builder.build()
+        builder.build_with_threads()
     }
 }
 
