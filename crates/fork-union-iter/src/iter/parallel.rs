@@ -275,8 +275,8 @@ pub trait ParallelIterator: Sized + Send {
         FilterMap { base: self, op: filter_op }
     }
 
-    /// Maps each item to a parallel iterator and yields the items of all of them in order. Long inner
-    /// iterators are shared between threads; short ones stay where they are while every thread has work.
+    /// Maps each item to a parallel iterator and yields the items of all of them in order. Idle threads
+    /// can join any inner iterator, except one of a few items among others that have proved cheap.
     ///
     /// ```
     /// # use fork_union_iter::prelude::*;
@@ -604,7 +604,8 @@ pub trait ParallelIterator: Sized + Send {
         terminals::find_any(self, keep_if(predicate))
     }
 
-    /// Returns the earliest item that passes `predicate`. A match stops the search of later items.
+    /// Returns the earliest item that passes `predicate`. All threads work from the front, and a
+    /// match stops the search of later items.
     ///
     /// ```
     /// # use fork_union_iter::prelude::*;
@@ -914,7 +915,7 @@ pub trait ParallelIterator: Sized + Send {
     #[doc(hidden)]
     const FOLDS_INLINE: bool = false;
 
-    /// Feeds every item to `folder` on this thread. `flat_map` does so with short inner iterators,
+    /// Feeds every item to `folder` on this thread. `flat_map` does so with tiny inner iterators,
     /// and only if `FOLDS_INLINE` is true and `len_bound` is `Some`.
     #[doc(hidden)]
     fn fold_inline<F: Folder<Self::Item>>(self, _folder: F) -> F {

@@ -58,13 +58,17 @@ where
 
 /// A borrowed run of elements: a shared slice, a mutable slice or a string.
 pub(crate) trait Sequence: Sized + Send {
+    const IS_TEXT: bool;
+
     fn length(&self) -> usize;
     fn cut(self, index: usize) -> (Self, Self);
 }
 
 macro_rules! sequences {
-    ($(impl[$($generics:tt)*] $sequence:ty: $split_at:ident;)*) => {$(
+    ($(impl[$($generics:tt)*] $sequence:ty: $split_at:ident, $is_text:literal;)*) => {$(
         impl<$($generics)*> Sequence for $sequence {
+            const IS_TEXT: bool = $is_text;
+
             #[inline]
             fn length(&self) -> usize {
                 self.len()
@@ -79,9 +83,9 @@ macro_rules! sequences {
 }
 
 sequences! {
-    impl[T: Sync] &[T]: split_at;
-    impl[T: Send] &mut [T]: split_at_mut;
-    impl[] &str: split_at;
+    impl[T: Sync] &[T]: split_at, false;
+    impl[T: Send] &mut [T]: split_at_mut, false;
+    impl[] &str: split_at, true;
 }
 
 /// The indices that `range` names in a collection of `len` items. Panics if there are no such.

@@ -4,7 +4,10 @@
 //! compiler the item type of `(0..10).into_par_iter()` before it has settled the literals' type.
 
 use super::producer;
-use crate::iter::plumbing::{Folder, Producer, UnindexedProducer};
+use crate::iter::plumbing::{
+    End, Folder, Producer, UnindexedConsumer, UnindexedProducer, appended,
+    bridge_producer_consumer, bridge_unindexed,
+};
 use std::ops::{Range, RangeInclusive};
 
 /// A type whose ranges are parallel iterators: the integers and `char`.
@@ -137,6 +140,27 @@ impl<T: Ordinal> Span<T> {
             offsets.map(move |offset| first.forward(offset as u128))
         })
     }
+
+    /// Runs a span that is longer than `usize::MAX`. A search from the front takes it in blocks,
+    /// since only there can all threads work near that end.
+    pub(crate) fn drive_overlong<C: UnindexedConsumer<T>>(mut self, consumer: C) -> C::Result {
+        const BLOCK: u128 = 1 << 30;
+        if const { !matches!(C::SEEKS, Some(End::Front)) } {
+            return bridge_unindexed(self, consumer);
+        }
+        let mut total = None;
+        loop {
+            let block = Self { steps: self.steps.min(Some(BLOCK - 1)), ..self };
+            let result =
+                bridge_producer_consumer(block.len(), block.producer(), consumer.split_off_left());
+            let result = appended(total, result, &consumer);
+            self.steps = self.steps.and_then(|steps| steps.checked_sub(BLOCK));
+            if self.steps.is_none() || consumer.full() {
+                return result;
+            }
+            (self.first, total) = (self.first.forward(BLOCK), Some(result));
+        }
+    }
 }
 
 /// For spans longer than `usize::MAX`, which only a search can finish.
@@ -192,7 +216,7 @@ macro_rules! range_source {
                 let span = $span(&self.range);
                 if const { $overlong } {
                     if span.opt_len().is_none() {
-                        return bridge_unindexed(span, consumer);
+                        return span.drive_overlong(consumer);
                     }
                 }
                 bridge_producer_consumer(span.len(), span.producer(), consumer)

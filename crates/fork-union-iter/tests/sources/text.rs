@@ -66,6 +66,24 @@ proptest! {
     }
 
     #[test]
+    fn searches_from_either_end_match_std(text in text(), one in select(&ALPHABET[..]), len in 0..4_usize) {
+        macro_rules! same_ends {
+            ($parallel:expr, $sequential:expr) => {
+                // An address tells equal parts apart.
+                let place = |part: &str| (part.len() % 4 == len).then_some((part.as_ptr().addr(), part.len()));
+                assert_eq!($parallel.find_map_first(place), $sequential.find_map(place));
+                assert_eq!($parallel.find_map_last(place), $sequential.rev().find_map(place));
+            };
+        }
+        on_shared_pools(|| {
+            same_ends!(text.par_split(one), text.split(one));
+            same_ends!(text.par_split_terminator(one), text.split_terminator(one));
+            same_ends!(text.par_split_whitespace(), text.split_whitespace());
+            same_ends!(text.par_matches(one), text.matches(one));
+        });
+    }
+
+    #[test]
     fn draining_matches_std(before in text(), drained in text(), after in text()) {
         on_shared_pools(|| {
             let mut whole = format!("{before}{drained}{after}");

@@ -2,7 +2,7 @@
 
 use crate::iter::engine::adapter;
 use crate::iter::plumbing::{
-    Producer, ProducerCallback, Reducer, UnindexedConsumer, bridge_producer_consumer,
+    Producer, ProducerCallback, UnindexedConsumer, appended, bridge_producer_consumer,
 };
 use crate::iter::{IndexedParallelIterator, ParallelIterator};
 use crate::runtime::current_num_threads;
@@ -53,10 +53,8 @@ impl<T, C: UnindexedConsumer<T>> ProducerCallback<T> for Blocks<C> {
             let (block, receiver);
             (block, producer) = producer.split_at(block_len);
             (receiver, consumer, _) = consumer.split_at(block_len);
-            let mut result = bridge_producer_consumer(block_len, block, receiver);
-            if let Some(earlier) = earlier {
-                result = consumer.to_reducer().reduce(earlier, result);
-            }
+            let result = bridge_producer_consumer(block_len, block, receiver);
+            let result = appended(earlier, result, &consumer);
             len -= block_len;
             if len == 0 || consumer.full() {
                 return result;

@@ -70,7 +70,8 @@ impl<In, Out, F: Fn(In) -> Option<Out> + Sync> Stage<In> for MappingWhile<F> {
     const CAN_STOP: bool = true;
 
     fn feed<G: Folder<Out>>(&self, (): (), items: impl Iterator<Item = In>, next: G) -> ((), G) {
-        let passed = until(items, || self.stopped.load(Relaxed)).map_while(|item| {
+        // Storing takes no time, so the look after one item also serves as that before the next.
+        let passed = until(items, || !G::STORES && self.stopped.load(Relaxed)).map_while(|item| {
             let out = (self.op)(item);
             if out.is_none() {
                 self.stopped.store(true, Relaxed);

@@ -7,7 +7,8 @@ use std::mem;
 
 use super::vec::buffer;
 use crate::iter::adapters::copy;
-use crate::iter::terminals::by_key;
+use crate::iter::engine::run;
+use crate::iter::terminals::{ReduceWith, by_key};
 use crate::iter::{FromParallelIterator, IntoParallelIterator, ParallelExtend, ParallelIterator};
 use crate::slice::ParallelSliceMut;
 
@@ -37,7 +38,7 @@ extend_in_order! {
 impl<T: Send> ParallelExtend<T> for LinkedList<T> {
     fn par_extend<I: IntoParallelIterator<Item = T>>(&mut self, par_iter: I) {
         let lists = par_iter.into_par_iter().map(|item| LinkedList::from([item]));
-        self.append(&mut lists.reduce(LinkedList::new, join_lists));
+        self.append(&mut run(lists, ReduceWith::<_, false>(join_lists)).unwrap_or_default());
     }
 }
 

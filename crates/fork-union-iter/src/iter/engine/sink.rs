@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use fork_union_core::divide::Cuts;
 
 use crate::iter::ParallelIterator;
-use crate::iter::plumbing::{Consumer, Folder, Reducer, UnindexedConsumer, feed_until_full};
+use crate::iter::plumbing::{Consumer, End, Folder, Reducer, UnindexedConsumer, feed_until_full};
 
 /// The end of a chain. All threads share the sink; each piece has a `Place` and then a `State`.
 pub(crate) trait Sink<T>: Sync {
@@ -24,6 +24,9 @@ pub(crate) trait Sink<T>: Sync {
 
     /// See [`Folder::STORES`].
     const STORES: bool = false;
+
+    /// See [`Consumer::SEEKS`]. Its results must merge in any order where places are distinct.
+    const SEEKS: Option<End> = None;
 
     /// See [`Consumer::cuts`].
     fn cuts(&self) -> Cuts {
@@ -60,6 +63,11 @@ pub(crate) trait Place: Send + Sized {
     fn split_at(self, index: usize) -> (Self, Self);
 
     fn split_off_left(&self) -> Self;
+
+    /// Whether any pieces of `len` items, cut by index, can be told apart by their places.
+    fn tells_apart(&self, _len: usize) -> bool {
+        false
+    }
 }
 
 impl Place for () {
@@ -91,6 +99,11 @@ impl<'s, T, S: Sink<T, Place = P>, P: Place> Consumer<T> for SinkConsumer<'s, S,
     type Reducer = SinkReducer<'s, S, T>;
     type Result = S::Output;
     const HAS_STATE: bool = S::HAS_STATE;
+    const SEEKS: Option<End> = S::SEEKS;
+
+    fn merges_in_any_order(&self, len: usize) -> bool {
+        self.place.tells_apart(len)
+    }
 
     fn cuts(&self) -> Cuts {
         self.sink.cuts()

@@ -5,7 +5,7 @@ use std::iter;
 use fork_union_core::divide::Cuts;
 
 use super::{Seed, cuts_of_both};
-use crate::iter::plumbing::{Consumer, Folder, UnindexedConsumer, feed_until_full};
+use crate::iter::plumbing::{Consumer, End, Folder, UnindexedConsumer, feed_until_full};
 
 /// A step between a source and a terminal. All threads share the stage; each piece has a `State`.
 pub(crate) trait Stage<In, State = ()>: Sync {
@@ -23,7 +23,7 @@ pub(crate) trait Stage<In, State = ()>: Sync {
 
     /// See [`Consumer::cuts`]. It counts only with a seed that has state.
     fn cuts(&self) -> Cuts {
-        Cuts::Significant
+        Cuts::Costly
     }
 
     /// Passes what becomes of `items` on to `next`.
@@ -77,6 +77,11 @@ where
     type Reducer = C::Reducer;
     type Result = C::Result;
     const HAS_STATE: bool = D::HAS_STATE || C::HAS_STATE;
+    const SEEKS: Option<End> = C::SEEKS;
+
+    fn merges_in_any_order(&self, len: usize) -> bool {
+        self.next.merges_in_any_order(len)
+    }
 
     fn cuts(&self) -> Cuts {
         let own = if D::HAS_STATE { self.stage.cuts() } else { Cuts::Invisible };

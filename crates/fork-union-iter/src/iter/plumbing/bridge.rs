@@ -3,6 +3,7 @@
 use fork_union_core::divide::{Cuts, Divisible, Grain};
 use fork_union_core::scheduler::Scheduler;
 
+use super::nearest::{Cut, End, nearest_first};
 use super::{
     Consumer, Folder, Producer, ProducerCallback, Reducer, UnindexedConsumer, UnindexedProducer,
 };
@@ -48,7 +49,15 @@ where
 {
     let is_whole = len / 2 < producer.min_len().max(1);
     let work = Indexed(producer, consumer);
-    if is_whole { work.run(0) } else { Scheduler::divide_on_current(global_scheduler, len, work) }
+    if is_whole {
+        return work.run(0);
+    }
+    if const { C::SEEKS.is_some() }
+        && let Some(end) = end_to_start_at(&work.1, work.cuts(), len)
+    {
+        return nearest_first(end, len, work, Indexed::cut);
+    }
+    Scheduler::divide_on_current(global_scheduler, len, work)
 }
 
 /// Runs a producer that picks its own split points into `consumer`, on the current pool. If it
@@ -63,6 +72,39 @@ where
     let is_whole = back.is_none();
     let work = Unindexed([Some(front), back], consumer);
     if is_whole { work.run(0) } else { Scheduler::divide_on_current(global_scheduler, 0, work) }
+}
+
+/// Like [`bridge_unindexed`] for a producer with `len` offsets, which a search can take from one end.
+///
+/// `split_near` splits near an offset, and tells where. Either part may be missing.
+#[inline]
+pub(crate) fn bridge_search<P, C>(
+    len: usize,
+    producer: P,
+    split_near: impl Fn(P, usize, End) -> ([Option<P>; 2], usize) + Sync,
+    consumer: C,
+) -> C::Result
+where
+    P: UnindexedProducer,
+    C: UnindexedConsumer<P::Item>,
+{
+    if let Some(end) = end_to_start_at(&consumer, consumer.cuts(), len) {
+        let cut = |Unindexed([whole, _], consumer): Unindexed<P, C>, offset| {
+            let ([front, back], at) =
+                whole.map_or(([None, None], 0), |it| split_near(it, offset, end));
+            let (left, right, reducer) = consumer.split_at(at);
+            (Unindexed([front, None], left), Unindexed([back, None], right), reducer, at)
+        };
+        return nearest_first(end, len, Unindexed([Some(producer), None], consumer), cut);
+    }
+    bridge_unindexed(producer, consumer)
+}
+
+/// The end from which all threads should work, if the chain allows its cuts to vary with timing.
+#[inline]
+fn end_to_start_at<T, C: Consumer<T>>(consumer: &C, cuts: Cuts, len: usize) -> Option<End> {
+    let may_vary = matches!(cuts, Cuts::Invisible | Cuts::Costly);
+    C::SEEKS.filter(|_| may_vary && consumer.merges_in_any_order(len))
 }
 
 struct Awaiting<C> {
@@ -80,7 +122,7 @@ impl<T, C: Consumer<T>> ProducerCallback<T> for Awaiting<C> {
 }
 
 #[inline]
-fn fold_piece<T, C: Consumer<T>>(
+pub(crate) fn fold_piece<T, C: Consumer<T>>(
     consumer: C,
     feed: impl FnOnce(C::Folder) -> C::Folder,
 ) -> C::Result {
@@ -90,6 +132,15 @@ fn fold_piece<T, C: Consumer<T>>(
 }
 
 struct Indexed<P, C>(P, C);
+
+impl<P: Producer, C: Consumer<P::Item>> Indexed<P, C> {
+    #[inline]
+    fn cut(self, index: usize) -> Cut<Self> {
+        let (front, back) = self.0.split_at(index);
+        let (left, right, reducer) = self.1.split_at(index);
+        (Self(front, left), Self(back, right), reducer, index)
+    }
+}
 
 impl<P: Producer, C: Consumer<P::Item>> Divisible for Indexed<P, C> {
     type Output = C::Result;
@@ -101,7 +152,7 @@ impl<P: Producer, C: Consumer<P::Item>> Divisible for Indexed<P, C> {
     }
 
     fn cuts(&self) -> Cuts {
-        let own = if P::HAS_STATE { Cuts::Significant } else { Cuts::Invisible };
+        let own = if P::HAS_STATE { Cuts::Costly } else { Cuts::Invisible };
         cuts_of_both(own, self.1.cuts())
     }
 
@@ -111,9 +162,8 @@ impl<P: Producer, C: Consumer<P::Item>> Divisible for Indexed<P, C> {
 
     #[inline]
     fn split_at(self, index: usize) -> Result<(Self, Self, C::Reducer), Self> {
-        let (front, back) = self.0.split_at(index);
-        let (left, right, reducer) = self.1.split_at(index);
-        Ok((Self(front, left), Self(back, right), reducer))
+        let (front, back, reducer, _) = self.cut(index);
+        Ok((front, back, reducer))
     }
 
     /// Out of line, so that the caller and the pool share one copy of the loop over items.
@@ -135,9 +185,12 @@ impl<P: UnindexedProducer, C: UnindexedConsumer<P::Item>> Divisible for Unindexe
     type Seam = C::Reducer;
     const GRAIN: Grain = Grain::Unindexed;
 
-    /// They vary with timing anyway.
+    /// They vary with timing anyway, so only their cost matters.
     fn cuts(&self) -> Cuts {
-        Cuts::Invisible
+        match self.1.cuts() {
+            Cuts::Invisible | Cuts::Cheap => Cuts::Invisible,
+            Cuts::Costly | Cuts::Significant => Cuts::Costly,
+        }
     }
 
     fn is_moot(&self) -> bool {

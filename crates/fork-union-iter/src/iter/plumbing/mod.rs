@@ -9,11 +9,14 @@
 //! implementation written for Rayon.
 
 mod bridge;
+mod nearest;
 
 use fork_union_core::divide::Cuts;
 
 use super::engine::{sift, wants_batches};
 pub use bridge::{bridge, bridge_producer_consumer, bridge_unindexed};
+pub(crate) use bridge::{bridge_search, fold_piece};
+pub(crate) use nearest::End;
 
 /// A source of known length that can be cut at any index.
 pub trait Producer: Send + Sized {
@@ -24,7 +27,7 @@ pub trait Producer: Send + Sized {
     type IntoIter: Iterator<Item = Self::Item> + DoubleEndedIterator + ExactSizeIterator;
 
     /// Whether each piece sets up state that the user can see or pays for, as `map_init` does.
-    /// Such a producer is cut into few pieces, always at the same places.
+    /// Such a producer is cut into few pieces.
     const HAS_STATE: bool = false;
 
     /// Turns this piece into its items.
@@ -103,6 +106,16 @@ pub trait Consumer<Item>: Send + Sized {
         if Self::HAS_STATE { Cuts::Significant } else { Cuts::Invisible }
     }
 
+    /// The end near which a search wants its match. Items far from it are likely wasted work.
+    #[doc(hidden)]
+    const SEEKS: Option<End> = None;
+
+    /// Whether the results of any pieces of `len` items, cut by index, may be merged in any order.
+    #[doc(hidden)]
+    fn merges_in_any_order(&self, _len: usize) -> bool {
+        false
+    }
+
     /// Cuts into the receiver of the first `index` items, that of the rest, and their reducer.
     fn split_at(self, index: usize) -> (Self, Self, Self::Reducer);
 
@@ -165,6 +178,19 @@ pub trait Folder<Item>: Sized {
 
     /// Whether further items can no longer change the outcome.
     fn full(&self) -> bool;
+}
+
+/// Joins `result` to that of the pieces before it, if any. `rest` is what they were split from.
+#[inline]
+pub(crate) fn appended<T, C: UnindexedConsumer<T>>(
+    earlier: Option<C::Result>,
+    result: C::Result,
+    rest: &C,
+) -> C::Result {
+    match earlier {
+        Some(earlier) => rest.to_reducer().reduce(earlier, result),
+        None => result,
+    }
 }
 
 /// Asks `folder` before computing each item, since any item may be slow or have side effects.

@@ -1,6 +1,7 @@
 //! The sources that belong to no collection.
 
 mod either;
+mod forest;
 mod multizip;
 mod par_bridge;
 mod repeat;

@@ -11,13 +11,14 @@
 use crate::iter::plumbing::{Folder, UnindexedProducer, bridge_unindexed};
 use crate::producers::unindexed;
 use crate::runtime::current_num_threads;
+use fork_union_core::clock::Moment;
 use std::cell::Cell;
 use std::hint;
 use std::iter::Fuse;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Condvar, Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// Makes a parallel iterator of any sequential one that can be sent to another thread.
 pub trait ParallelBridge: Sized {
@@ -63,20 +64,17 @@ unindexed! {
 }
 
 /// No thread stands aside from items that come further apart than this, which dwarf the lock.
-const SLOWEST_PACE: Duration = Duration::from_nanos(250);
+const SLOWEST_PACE_NANOS: u64 = 250;
 
-/// The first and the longest time for which a thread stands aside before it looks again. The
-/// longest bounds how late it notices that the items have become slow.
-const FIRST_WATCH: Duration = Duration::from_micros(2);
-const LONGEST_WATCH: Duration = Duration::from_millis(1);
+/// How many items it takes to judge a pace. A thread's stints start at this length and double, so
+/// that fruitless watches cost little. Its watches start at the time for as many, and double too.
+const SAMPLE: usize = 8;
 
-/// Watches up to this long spin, because a sleep and a wake-up would take longer.
-const LONGEST_SPIN: Duration = Duration::from_micros(32);
+/// Watches up to this long spin, so that waking from one adds little to the loop's time.
+const LONGEST_SPIN_NANOS: u64 = 128_000;
 
-/// The fewest and the most items that a thread takes between two watches. The number grows, so
-/// that fruitless watches cost little.
-const FIRST_STINT: usize = 8;
-const LONGEST_STINT: usize = 2048;
+/// It bounds how late a thread that stands aside notices that the items have become slow.
+const LONGEST_WATCH_NANOS: u64 = 1_000_000;
 
 /// Everything that is written for each item, on cache lines of its own.
 #[repr(align(128))]
@@ -124,18 +122,25 @@ impl Drop for WasInNext {
 struct Stopwatch<'a> {
     taken: &'a AtomicUsize,
     taken_before: usize,
-    start: Instant,
+    start: Moment,
 }
 
 impl<'a> Stopwatch<'a> {
     fn start(taken: &'a AtomicUsize) -> Self {
-        Self { taken, taken_before: taken.load(Relaxed), start: Instant::now() }
+        Self { taken, taken_before: taken.load(Relaxed), start: Moment::now() }
     }
 
-    /// The mean time from one item to the next.
-    fn pace(&self) -> Duration {
+    fn nanos(&self) -> u64 {
+        Moment::now().nanos_since(self.start)
+    }
+
+    /// The mean time from one item to the next. Without items or without a clock, it is endless.
+    fn pace(&self) -> f32 {
         let items = self.taken.load(Relaxed).wrapping_sub(self.taken_before);
-        self.start.elapsed().checked_div(items as u32).unwrap_or(Duration::MAX)
+        match self.nanos() {
+            0 => f32::INFINITY,
+            nanos => nanos as f32 / items as f32,
+        }
     }
 }
 
@@ -155,28 +160,29 @@ impl Sideline {
     #[cold]
     fn stand_aside(&self, stint: Stopwatch<'_>) {
         let pace_together = stint.pace();
-        let mut watch = FIRST_WATCH;
-        while pace_together < SLOWEST_PACE && !self.closed.load(Relaxed) {
+        let mut watch = SAMPLE as u64 * SLOWEST_PACE_NANOS;
+        while pace_together < SLOWEST_PACE_NANOS as f32 && !self.closed.load(Relaxed) {
             let without = Stopwatch::start(stint.taken);
-            if watch > LONGEST_SPIN {
-                self.sleep(watch);
+            if watch > LONGEST_SPIN_NANOS {
+                self.sleep(Duration::from_nanos(watch));
             } else {
-                while without.start.elapsed() < watch && !self.closed.load(Relaxed) {
+                while without.nanos() < watch && !self.closed.load(Relaxed) {
                     hint::spin_loop();
                 }
             }
             if without.pace() >= pace_together {
                 return;
             }
-            watch = LONGEST_WATCH.min(watch * 2);
+            watch = LONGEST_WATCH_NANOS.min(watch * 2);
         }
     }
 
     fn sleep(&self, limit: Duration) {
         let mut sleepers = self.sleepers.lock().unwrap_or_else(PoisonError::into_inner);
-        *sleepers += 1;
-        let woken = self.wake.wait_timeout_while(sleepers, limit, |_| !self.closed.load(Relaxed));
-        *woken.unwrap_or_else(PoisonError::into_inner).0 -= 1;
+        if !self.closed.load(Relaxed) {
+            *sleepers += 1;
+            *self.wake.wait_timeout(sleepers, limit).unwrap_or_else(PoisonError::into_inner).0 -= 1;
+        }
     }
 
     fn close(&self) {
@@ -210,7 +216,7 @@ impl<I: Iterator + Send> UnindexedProducer for Takers<'_, I> {
 
     fn fold_with<F: Folder<I::Item>>(self, mut folder: F) -> F {
         let Self { source, sideline, .. } = self;
-        let mut stint = FIRST_STINT;
+        let mut stint = SAMPLE;
         'items: loop {
             let stopwatch = (!self.has_first).then(|| Stopwatch::start(&source.taken));
             for _ in 0..stint {
@@ -221,7 +227,7 @@ impl<I: Iterator + Send> UnindexedProducer for Takers<'_, I> {
             if let Some(stopwatch) = stopwatch {
                 sideline.stand_aside(stopwatch);
             }
-            stint = LONGEST_STINT.min(stint * 2);
+            stint = stint.saturating_mul(2);
         }
         sideline.close();
         folder

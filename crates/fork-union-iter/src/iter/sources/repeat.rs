@@ -162,8 +162,8 @@ impl<T: Clone> RepeatN<T> {
 
     fn items(self) -> impl DoubleEndedIterator<Item = T> + ExactSizeIterator {
         match self.element {
-            // `fuse` hides the `count` of std's iterator, which would skip the clones.
-            Some(element) => Either::Left(iter::repeat_n(element, self.count).fuse()),
+            // `take` hides the `count` of std's iterator, which would skip the clones.
+            Some(element) => Either::Left(iter::repeat_n(element, self.count).take(self.count)),
             None => Either::Right(iter::empty()),
         }
     }

@@ -6,8 +6,8 @@
 
 use std::cell::Cell;
 use std::sync::Mutex;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use crate::iter::engine::Place;
 
@@ -46,7 +46,7 @@ impl Place for Ranks {
     fn split_at(self, index: usize) -> (Self, Self) {
         let room = self.end - self.start();
         let mut widths = INDEX_SCALES.iter().map(|scale| (index as u128) << scale);
-        (self.take_front(widths.find(|&width| width < room).unwrap_or(room / 2)), self)
+        (self.take_front(widths.find(|&width| width <= room).unwrap_or(room / 2)), self)
     }
 
     /// Gives the first part a half, and later ones less and less, since any number may follow.
@@ -54,6 +54,11 @@ impl Place for Ranks {
     fn split_off_left(&self) -> Self {
         self.parts.set(self.parts.get().saturating_add(1));
         self.take_front((self.end - self.start()) >> (1 + self.parts.get().ilog2()))
+    }
+
+    #[inline]
+    fn tells_apart(&self, len: usize) -> bool {
+        (len as u128) << INDEX_SCALES[0] <= self.end - self.start()
     }
 }
 
@@ -65,6 +70,8 @@ const WORDS: usize = (u128::BITS / usize::BITS) as usize;
 /// down with `Acquire`. So each word read is of the same rank as the one before, or of a lesser rank.
 /// That either has the same higher words, and the comparison is exact, or beats the reader anyway.
 pub(super) struct Best {
+    /// Spares each item the comparison until there is a match. `Relaxed`: the words decide.
+    is_set: AtomicBool,
     lowest_first: [AtomicUsize; WORDS],
     writer: Mutex<()>,
 }
@@ -78,6 +85,7 @@ impl Best {
     #[inline]
     pub(super) fn none() -> Self {
         Self {
+            is_set: AtomicBool::new(false),
             lowest_first: [const { AtomicUsize::new(usize::MAX) }; WORDS],
             writer: Mutex::new(()),
         }
@@ -90,17 +98,21 @@ impl Best {
             for (index, slot) in self.lowest_first.iter().enumerate() {
                 slot.store(word(rank, index), Release);
             }
+            self.is_set.store(true, Relaxed);
         }
     }
 
     #[inline]
     pub(super) fn beats(&self, rank: u128) -> bool {
+        self.is_set.load(Relaxed) && self.is_less_than(rank)
+    }
+
+    #[cold]
+    fn is_less_than(&self, rank: u128) -> bool {
         for index in (0..WORDS).rev() {
             let (best, own) = (self.lowest_first[index].load(Acquire), word(rank, index));
-            if best > own {
-                return false;
-            } else if best < own {
-                return true;
+            if best != own {
+                return best < own;
             }
         }
         false

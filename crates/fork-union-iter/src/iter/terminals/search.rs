@@ -4,10 +4,11 @@ use std::cmp::Ordering;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::rank::{Best, Ranks};
-use super::reduce::{join_options, keep};
+use super::reduce::{by_key, earliest_min, join_options, keep};
 use crate::iter::ParallelIterator;
 use crate::iter::engine::{Sink, SinkConsumer, run};
 use crate::iter::fallible::Try;
+use crate::iter::plumbing::End;
 
 pub(crate) fn find_any<I: ParallelIterator, R: Send>(
     iter: I,
@@ -59,7 +60,7 @@ pub(crate) fn find_first<I: ParallelIterator, R: Send>(
     probe: impl Fn(I::Item) -> Option<R> + Sync,
 ) -> Option<R> {
     let sink = &FindEnd::<_, false> { probe, best: Best::none() };
-    iter.drive_unindexed(SinkConsumer { sink, place: Ranks::all() })
+    iter.drive_unindexed(SinkConsumer { sink, place: Ranks::all() }).map(|(_, found)| found)
 }
 
 pub(crate) fn find_last<I: ParallelIterator, R: Send>(
@@ -67,7 +68,7 @@ pub(crate) fn find_last<I: ParallelIterator, R: Send>(
     probe: impl Fn(I::Item) -> Option<R> + Sync,
 ) -> Option<R> {
     let sink = &FindEnd::<_, true> { probe, best: Best::none() };
-    iter.drive_unindexed(SinkConsumer { sink, place: Ranks::all() })
+    iter.drive_unindexed(SinkConsumer { sink, place: Ranks::all() }).map(|(_, found)| found)
 }
 
 /// Looks for the match nearest the front, or the back if `LAST`.
@@ -86,7 +87,8 @@ impl<F, const LAST: bool> FindEnd<F, LAST> {
 impl<T, R: Send, F: Fn(T) -> Option<R> + Sync, const LAST: bool> Sink<T> for FindEnd<F, LAST> {
     type Place = Ranks;
     type State = (u128, Option<R>);
-    type Output = Option<R>;
+    type Output = Option<(u128, R)>;
+    const SEEKS: Option<End> = Some(if LAST { End::Back } else { End::Front });
     const HAS_STATE: bool = false;
     const CAN_STOP: bool = true;
 
@@ -106,12 +108,13 @@ impl<T, R: Send, F: Fn(T) -> Option<R> + Sync, const LAST: bool> Sink<T> for Fin
         (distance, Some(latest))
     }
 
-    fn finish(&self, (_, found): Self::State) -> Option<R> {
-        found
+    fn finish(&self, (distance, found): Self::State) -> Self::Output {
+        Some((distance, found?))
     }
 
-    fn merge(&self, left: Option<R>, right: Option<R>) -> Option<R> {
-        if LAST { join_options(right, left, keep) } else { join_options(left, right, keep) }
+    fn merge(&self, left: Self::Output, right: Self::Output) -> Self::Output {
+        let (nearer, farther) = if LAST { (right, left) } else { (left, right) };
+        join_options(nearer, farther, earliest_min(by_key))
     }
 
     fn skips(&self, ranks: &Ranks) -> bool {
