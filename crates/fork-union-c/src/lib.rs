@@ -11,7 +11,6 @@
 
 mod handle;
 mod lifetime;
-mod ranges;
 mod status;
 mod work;
 

@@ -8,7 +8,6 @@ use std::ffi::c_void;
 use fork_union_core::Prong;
 
 use crate::handle::{Handle, Pool};
-use crate::ranges::Loops;
 use crate::status::{Status, guard, required};
 
 /// Runs the `count` tasks of a loop that begin at `first`. `count` is never 0. No other thread has

@@ -38,13 +38,13 @@ mod pool;
 #[cfg(all(test, loom))]
 mod verification;
 
+pub use divide::Prong;
 #[cfg(feature = "hwlocality")]
 pub use pool::Topology;
 pub use pool::{
-    Builder, Error, MAX_THREADS, Task, Tasks, ThreadPool, Worker, for_n, for_n_dynamic,
-    for_slices, spawn,
+    Builder, Error, MAX_THREADS, Task, Tasks, ThreadPool, Worker, for_n, for_n_dynamic, for_slices,
+    spawn,
 };
-pub use divide::Prong;
 pub use scheduler::{HandOvers, Scope, Stats, isolate};
 #[doc(hidden)]
 pub use {pool::switch, sys::clock};

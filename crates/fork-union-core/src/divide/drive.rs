@@ -17,7 +17,9 @@ impl Scheduler {
     pub fn divide<W: Divisible>(&self, len: usize, work: W) -> W::Output {
         // SAFETY: the reference stays in this function.
         match unsafe { Occupant::current() } {
-            Some(occupant) if occupant.is_in(self) && occupant.is_usable() => run_loop(occupant, len, work),
+            Some(occupant) if occupant.is_in(self) && occupant.is_usable() => {
+                run_loop(occupant, len, work)
+            }
             _ => enter_and_run(self, len, work),
         }
     }
@@ -25,11 +27,17 @@ impl Scheduler {
     /// [`divide`](Self::divide) on the scheduler whose work this thread is running, or else on the
     /// one that `otherwise` returns.
     #[inline]
-    pub fn divide_on_current<W: Divisible>(otherwise: fn() -> &'static Self, len: usize, work: W) -> W::Output {
+    pub fn divide_on_current<W: Divisible>(
+        otherwise: fn() -> &'static Self,
+        len: usize,
+        work: W,
+    ) -> W::Output {
         // SAFETY: the reference stays in this function.
         match unsafe { Occupant::current() } {
             Some(occupant) if occupant.is_usable() => run_loop(occupant, len, work),
-            current => enter_and_run(current.map_or_else(|| otherwise(), |own| own.scheduler), len, work),
+            current => {
+                enter_and_run(current.map_or_else(|| otherwise(), |own| own.scheduler), len, work)
+            }
         }
     }
 }
@@ -41,7 +49,8 @@ fn enter_and_run<W: Divisible>(scheduler: &Scheduler, len: usize, work: W) -> W:
 
 #[inline]
 fn run_loop<W: Divisible>(occupant: &Occupant<'_>, len: usize, work: W) -> W::Output {
-    let request = Request { len, grain: W::GRAIN, cuts: work.cuts(), piece_limits: work.piece_limits() };
+    let request =
+        Request { len, grain: W::GRAIN, cuts: work.cuts(), piece_limits: work.piece_limits() };
     let (plan, _frame) = begin(occupant, &request);
     run_part(occupant, work, plan, &mut Pace::new())
 }
@@ -50,12 +59,24 @@ fn run_loop<W: Divisible>(occupant: &Occupant<'_>, len: usize, work: W) -> W::Ou
 #[inline(never)]
 fn begin(occupant: &Occupant<'_>, request: &Request) -> (Plan, Entered) {
     let child = local::frame().child();
-    let crowding = if request.is_crowding(occupant.scheduler.threads()) { Traits::CROWDED } else { Traits::NONE };
-    (request.plan(occupant, child.traits), local::enter(Child { traits: child.traits.with(crowding), ..child }))
+    let crowding = if request.is_crowding(occupant.scheduler.threads()) {
+        Traits::CROWDED
+    } else {
+        Traits::NONE
+    };
+    (
+        request.plan(occupant, child.traits),
+        local::enter(Child { traits: child.traits.with(crowding), ..child }),
+    )
 }
 
 #[inline(always)]
-fn run_part<W: Divisible>(occupant: &Occupant<'_>, work: W, plan: Plan, pace: &mut Pace) -> W::Output {
+fn run_part<W: Divisible>(
+    occupant: &Occupant<'_>,
+    work: W,
+    plan: Plan,
+    pace: &mut Pace,
+) -> W::Output {
     if plan.is_whole() { run_piece(occupant, work) } else { cut_up(occupant, work, plan, pace) }
 }
 
@@ -68,7 +89,12 @@ fn run_piece<W: Divisible>(occupant: &Occupant<'_>, work: W) -> W::Output {
 }
 
 #[inline(never)]
-fn cut_up<W: Divisible>(occupant: &Occupant<'_>, mut work: W, mut plan: Plan, pace: &mut Pace) -> W::Output {
+fn cut_up<W: Divisible>(
+    occupant: &Occupant<'_>,
+    mut work: W,
+    mut plan: Plan,
+    pace: &mut Pace,
+) -> W::Output {
     // The result of the bites so far. Biting is a loop, since a share can have millions.
     let mut bitten = None;
     let absorb = |bitten: Option<_>, next| match bitten {
@@ -76,21 +102,28 @@ fn cut_up<W: Divisible>(occupant: &Occupant<'_>, mut work: W, mut plan: Plan, pa
         None => next,
     };
     let last = loop {
-        let cut = if work.is_moot() { None } else { plan.cut(min_len(&work), occupant.index, pace) };
-        let Some(Cut { left: left_plan, right: right_plan, label }) = cut else { break run_piece(occupant, work) };
+        let cut =
+            if work.is_moot() { None } else { plan.cut(min_len(&work), occupant.index, pace) };
+        let Some(Cut { left: left_plan, right: right_plan, label }) = cut else {
+            break run_piece(occupant, work);
+        };
         let (left, right, seam) = match work.split_at(left_plan.len()) {
             Ok(sides) => sides,
             Err(whole) => break run_piece(occupant, whole),
         };
         let run_left = || run_part(occupant, left, left_plan, pace);
-        let (left, right) = match occupant.fork(label, run_left, Part { work: right, plan: right_plan }) {
-            (left, Second::Unstarted(rest)) if rest.plan.is_rest() => {
-                (bitten, work, plan) = (Some((absorb(bitten, left), seam)), rest.work, rest.plan);
-                continue;
-            }
-            (left, Second::Unstarted(right)) => (left, run_part(occupant, right.work, right.plan.returned(), pace)),
-            (left, Second::Done(right)) => (left, right),
-        };
+        let (left, right) =
+            match occupant.fork(label, run_left, Part { work: right, plan: right_plan }) {
+                (left, Second::Unstarted(rest)) if rest.plan.is_rest() => {
+                    (bitten, work, plan) =
+                        (Some((absorb(bitten, left), seam)), rest.work, rest.plan);
+                    continue;
+                }
+                (left, Second::Unstarted(right)) => {
+                    (left, run_part(occupant, right.work, right.plan.returned(), pace))
+                }
+                (left, Second::Done(right)) => (left, right),
+            };
         break W::merge(seam, left, right);
     };
     absorb(bitten, last)

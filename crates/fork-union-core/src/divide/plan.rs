@@ -116,10 +116,13 @@ impl Request {
     /// `outer` are the traits of the frame that the loop is started from.
     #[inline]
     pub(super) fn plan(&self, occupant: &Occupant<'_>, outer: Traits) -> Plan {
-        let (Self { len, grain, cuts, piece_limits: (min, max) }, threads) = (*self, occupant.scheduler.threads());
+        let (Self { len, grain, cuts, piece_limits: (min, max) }, threads) =
+            (*self, occupant.scheduler.threads());
         let is_nested = outer.has(Traits::CROWDED);
         let most = if min > 1 { len / min } else { len }.max(1);
-        let pieces = |wanted: usize| if max < len { wanted.max(len.div_ceil(max.max(1))) } else { wanted }.min(most);
+        let pieces = |wanted: usize| {
+            if max < len { wanted.max(len.div_ceil(max.max(1))) } else { wanted }.min(most)
+        };
         let ceiling = || (len / (BITES_A_HELPER * (threads - 1)).min(MOST_IDLE_CUTS)).min(max);
         let mut shares = threads.min(most);
         let (rule, amount) = match (grain, cuts, occupant.scheduler.settings.fixed_pieces) {
@@ -131,15 +134,22 @@ impl Request {
             (Grain::Unindexed, ..) => {
                 shares = threads;
                 // A loop that pays for a wake-up can afford more cuts, and will be well on before help comes.
-                let wanted = if occupant.would_wake() { FINE * threads } else { unindexed_pieces(threads) };
+                let wanted =
+                    if occupant.would_wake() { FINE * threads } else { unindexed_pieces(threads) };
                 (Rule::Unindexed, if threads == 1 { 1 } else { wanted })
             }
             _ if threads == 1 => (Rule::Pieces, pieces(1)),
             (Grain::Shares, ..) if threads <= MOST_IDLE_CUTS / 2 => (Rule::Pieces, shares),
             (Grain::Shares, ..) => (Rule::Shares, len / (MOST_IDLE_CUTS / BITES_A_HELPER)),
-            (Grain::Fixed, Cuts::Significant, _) if is_nested => (Rule::Pieces, pieces(COARSE * threads)),
-            (Grain::Fixed, Cuts::Costly, _) if is_nested && min <= 1 => (Rule::CoarsePieces, pieces(COARSE * threads)),
-            (Grain::Fixed, Cuts::Significant | Cuts::Costly | Cuts::Cheap, _) => (Rule::Pieces, pieces(FINE * threads)),
+            (Grain::Fixed, Cuts::Significant, _) if is_nested => {
+                (Rule::Pieces, pieces(COARSE * threads))
+            }
+            (Grain::Fixed, Cuts::Costly, _) if is_nested && min <= 1 => {
+                (Rule::CoarsePieces, pieces(COARSE * threads))
+            }
+            (Grain::Fixed, Cuts::Significant | Cuts::Costly | Cuts::Cheap, _) => {
+                (Rule::Pieces, pieces(FINE * threads))
+            }
             // There is no choice of size, so there is nothing to time.
             _ if len <= COARSE * threads || ceiling() <= min => (Rule::Pieces, most),
             _ => (Rule::Bites, ceiling()),
@@ -187,18 +197,32 @@ impl Plan {
     pub(super) fn stolen(self, occupant: &Occupant<'_>, min: usize) -> Self {
         let Self { len, amount, seats } = self;
         match seats.rule() {
-            Rule::CoarsePieces => Self { amount: amount.saturating_mul(FINE / COARSE).min(len), seats: Seats::alone(Rule::Pieces), len },
+            Rule::CoarsePieces => Self {
+                amount: amount.saturating_mul(FINE / COARSE).min(len),
+                seats: Seats::alone(Rule::Pieces),
+                len,
+            },
             Rule::Unindexed => {
                 // A share that its own seat has taken is no sign that threads lack work.
-                let is_on_time = seats.caller() != Seats::NOBODY && seats.addressee() == occupant.index;
-                Self { amount: if is_on_time { amount } else { amount.max(unindexed_pieces(occupant.scheduler.threads())) }, ..self }
+                let is_on_time =
+                    seats.caller() != Seats::NOBODY && seats.addressee() == occupant.index;
+                Self {
+                    amount: if is_on_time {
+                        amount
+                    } else {
+                        amount.max(unindexed_pieces(occupant.scheduler.threads()))
+                    },
+                    ..self
+                }
             }
             // The bite has panicked or is yielding. Few pieces make few of either, and a shallow stack.
             Rule::Rest if seats.caller() == occupant.index => {
                 Self { amount: len.div_ceil(amount).min(len / min), ..Self::whole(len) }
             }
             // Half is left for the next thief, or for the owner.
-            Rule::Rest if len / 2 >= min => Self { seats: Seats::new(0, 2, Seats::NOBODY, Rule::Bites), ..self },
+            Rule::Rest if len / 2 >= min => {
+                Self { seats: Seats::new(0, 2, Seats::NOBODY, Rule::Bites), ..self }
+            }
             _ => self,
         }
     }
@@ -248,7 +272,11 @@ impl Plan {
         let front = span::front_half(seats.count()) as u64;
         let upper = Seats(seats.0 + front - (front << 16));
         let lower = Seats(seats.0 & !(0xffff << 16) | front << 16);
-        let label = if seats.caller() == Seats::NOBODY { plain } else { Label::share_for(upper.addressee()) };
+        let label = if seats.caller() == Seats::NOBODY {
+            plain
+        } else {
+            Label::share_for(upper.addressee())
+        };
         Cut { left: side(left, lower), right: side(right, upper), label }
     }
 }

@@ -237,7 +237,13 @@ impl Builder {
     pub(super) fn build_threadless(&self, threads: Threads) -> ThreadPool {
         // It reads no variable, since a forked child may have inherited the environment's lock.
         let spin = self.spin.unwrap_or(DEFAULT_SPIN);
-        let settings = Settings { threads, spin, callers: Callers::TakePart, on_start: None, ..self.settings.clone() };
+        let settings = Settings {
+            threads,
+            spin,
+            callers: Callers::TakePart,
+            on_start: None,
+            ..self.settings.clone()
+        };
         let placed = Scheduler::place(1, settings, &Heap);
         self.clone().assemble(placed.unwrap_or_else(|| panic!("{}", Error::OutOfMemory)))
     }
@@ -271,7 +277,8 @@ impl Builder {
             return Err(Error::AlreadyInPool);
         }
         let cores = self.placement.assign(threads)?;
-        let scheduler = (self.place)(threads, self.resolved_settings()).ok_or(Error::OutOfMemory)?;
+        let scheduler =
+            (self.place)(threads, self.resolved_settings()).ok_or(Error::OutOfMemory)?;
         // An early return drops the pool, which stops and joins the threads started so far.
         let mut pool = self.assemble(scheduler);
         let mut first_name = None;

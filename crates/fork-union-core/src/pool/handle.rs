@@ -26,7 +26,11 @@ pub(super) struct Unawaited<F> {
 
 impl<F> Unawaited<F> {
     pub(super) fn new(body: F) -> Self {
-        Self { is_claimed: AtomicBool::new(false), body: Mutex::new(Some(body)), origin: Origin::here() }
+        Self {
+            is_claimed: AtomicBool::new(false),
+            body: Mutex::new(Some(body)),
+            origin: Origin::here(),
+        }
     }
 
     fn take_body(&self) -> F {
@@ -183,12 +187,16 @@ impl<T> Task<T> {
     }
 
     fn entry(&self) -> Entry {
-        assert!(self.process.is_current(), "a forked child cannot wait for or cancel a task of its parent's pool");
+        assert!(
+            self.process.is_current(),
+            "a forked child cannot wait for or cancel a task of its parent's pool"
+        );
         Arc::clone(&self.task).into_entry()
     }
 
     fn wait_until(&self, deadline: Deadline) -> bool {
-        self.is_done() || self.backlog.wait_for(&self.entry(), self.task.promise(), self.spin, deadline)
+        self.is_done()
+            || self.backlog.wait_for(&self.entry(), self.task.promise(), self.spin, deadline)
     }
 
     fn take(&self) -> T {

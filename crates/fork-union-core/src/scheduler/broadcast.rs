@@ -58,7 +58,11 @@ impl Scheduler {
     /// # Safety
     /// `group`, or else the pool's count of detached tasks, has a count for each report. What `body`
     /// borrows outlives them.
-    pub(super) unsafe fn post_without_waiting(&self, body: impl Fn(usize) + Send + Sync, group: Option<NonNull<Group>>) {
+    pub(super) unsafe fn post_without_waiting(
+        &self,
+        body: impl Fn(usize) + Send + Sync,
+        group: Option<NonNull<Group>>,
+    ) {
         // SAFETY: it is posted next, and the caller answers for the borrows.
         let notice = unsafe { Notice::owning(body, group, self.threads()) };
         // SAFETY: the notice keeps itself and its body alive, and the caller answers for the group.
@@ -70,7 +74,8 @@ impl Scheduler {
         self.prepare_broadcast(is_for_own_threads);
         let _frame = local::enter(local::frame().child());
         let group = Group::new(local::frame(), Notice::reports(self.threads()), false);
-        let notice = Notice::new(body, Some(NonNull::from(&group)), is_for_own_threads, self.threads());
+        let notice =
+            Notice::new(body, Some(NonNull::from(&group)), is_for_own_threads, self.threads());
         unwind::forbid(|| {
             // SAFETY: the group counts each report, and the wait below outlasts them.
             unsafe { self.broadcasts.post(NonNull::from(&notice)) };
@@ -90,7 +95,9 @@ impl Occupant<'_> {
     #[inline]
     pub(super) fn take_broadcast(&self) -> Option<Work> {
         // SAFETY: only a thread that has the seat takes work on it.
-        let turn = unsafe { self.scheduler.broadcasts.take_next(&self.seat.progress.broadcasts, self.index) }?;
+        let turn = unsafe {
+            self.scheduler.broadcasts.take_next(&self.seat.progress.broadcasts, self.index)
+        }?;
         self.notice_closing();
         Some(Work::Broadcast(turn))
     }
@@ -98,7 +105,10 @@ impl Occupant<'_> {
     /// Has a borrower stay out from now on, if the pool has closed to callers.
     #[inline]
     fn notice_closing(&self) {
-        if self.role == Role::Borrower && self.scheduler.is_closed() && !self.stays_out.replace(true) {
+        if self.role == Role::Borrower
+            && self.scheduler.is_closed()
+            && !self.stays_out.replace(true)
+        {
             // Each `join` under way then checks before it takes its second half back.
             self.count_spawn();
         }

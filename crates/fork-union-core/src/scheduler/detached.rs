@@ -26,7 +26,9 @@ use crate::state::task::{Body, Task};
 use crate::sys::clock::Deadline;
 use crate::sys::memory::WeakPlaced;
 use crate::sys::park::Parker;
-use crate::sys::sync::{AcqRel, Acquire, AtomicBool, AtomicUsize, Mutex, Relaxed, Release, SeqCst, fence, per_thread};
+use crate::sys::sync::{
+    AcqRel, Acquire, AtomicBool, AtomicUsize, Mutex, Relaxed, Release, SeqCst, fence, per_thread,
+};
 use crate::sys::unwind;
 
 /// How much stack a chain of tasks that wait for each other may take on one thread. A stand-in runs
@@ -190,7 +192,9 @@ impl Scheduler {
     fn is_settled(&self) -> bool {
         // Each kind of task can start the other, so one count is read on both sides of the other.
         let none_unfinished = || self.detached.unfinished.load(Acquire) == 0;
-        let counts = || if self.serves_backlog() { self.backlog().tasks.counts() } else { Counts::default() };
+        let counts = || {
+            if self.serves_backlog() { self.backlog().tasks.counts() } else { Counts::default() }
+        };
         none_unfinished() && counts().is_settled() && none_unfinished()
     }
 
@@ -256,7 +260,13 @@ impl SharedBacklog {
 
     /// Waits for `event`, the end of `task`, and tells whether it has come. A thread with a seat in
     /// the task's pool runs it if nobody has started it. A thread of another pool demands it.
-    pub(crate) fn wait_for(&self, task: &Entry, event: &dyn Event, spin: Duration, deadline: Deadline) -> bool {
+    pub(crate) fn wait_for(
+        &self,
+        task: &Entry,
+        event: &dyn Event,
+        spin: Duration,
+        deadline: Deadline,
+    ) -> bool {
         let (frame, id) = (local::frame(), backlog::id_of(&**task));
         let _frame = local::enter(frame.child());
         let mut wait = Wait::new(Frame::ROOT.child_ancestor(id), &spin);
@@ -268,7 +278,8 @@ impl SharedBacklog {
             );
         } else if Scheduler::is_seated() || frame.traits().has(Traits::IN_TASK) {
             // A pause lets running tasks finish, so it cannot hold back what they need.
-            let ignores_pause = || self.tasks.counts().is_paused && frame.is_in_task_of(self.address());
+            let ignores_pause =
+                || self.tasks.counts().is_paused && frame.is_in_task_of(self.address());
             match self.run_here(task, &ignores_pause) {
                 Some(true) => return true,
                 Some(false) => wait.idle = PATIENCE_NANOS,
@@ -286,15 +297,19 @@ impl SharedBacklog {
     fn run_here(&self, task: &Entry, ignores_pause: &dyn Fn() -> bool) -> Option<bool> {
         Occupant::with_held(|held| {
             let mut seats = held.unlent().filter(|occupant| occupant.is_usable());
-            let occupant = seats.find(|occupant| occupant.scheduler.task_pool() == self.address())?;
+            let occupant =
+                seats.find(|occupant| occupant.scheduler.task_pool() == self.address())?;
             let here = std::ptr::from_ref(&held).addr();
             let outer_start = CHAIN_START.with(Cell::get);
             let start = if outer_start == 0 { here } else { outer_start };
-            let has_room = start.abs_diff(here) < CHAIN_BYTES || local::frame().traits().has(Traits::ISOLATED);
+            let has_room =
+                start.abs_diff(here) < CHAIN_BYTES || local::frame().traits().has(Traits::ISOLATED);
             if !has_room {
                 return Some(false);
             }
-            (self.tasks.start(&**task, false) || (ignores_pause() && self.tasks.start(&**task, true))).then_some(())?;
+            (self.tasks.start(&**task, false)
+                || (ignores_pause() && self.tasks.start(&**task, true)))
+            .then_some(())?;
             occupant.scheduler.count_detached(1);
             CHAIN_START.with(|chain| chain.set(start));
             let _current = occupant.make_current();

@@ -55,18 +55,23 @@ impl Scheduler {
         match self.settings.callers {
             Callers::StayOut => return Err(HandOver::ByChoice),
             Callers::TakePartIfSafe(_) if self.is_closed() => return Err(HandOver::AfterBroadcast),
-            Callers::TakePartIfSafe(is_in_runtime) if is_in_runtime() => return Err(HandOver::InRuntime),
+            Callers::TakePartIfSafe(is_in_runtime) if is_in_runtime() => {
+                return Err(HandOver::InRuntime);
+            }
             _ if self.injector.has_tasks() => return Err(HandOver::NoSeat),
             _ => {}
         }
         let mut seats = self.seats.iter();
-        seats.position(|seat| !seat.queue.has_tasks() && seat.occupancy.try_take()).ok_or(HandOver::NoSeat)
+        seats
+            .position(|seat| !seat.queue.has_tasks() && seat.occupancy.try_take())
+            .ok_or(HandOver::NoSeat)
     }
 
     /// Whether callers, having taken part so far, now stay out.
     #[inline]
     pub(super) fn is_closed(&self) -> bool {
-        matches!(self.settings.callers, Callers::TakePartIfSafe(_)) && self.has_thread_state.load(Relaxed)
+        matches!(self.settings.callers, Callers::TakePartIfSafe(_))
+            && self.has_thread_state.load(Relaxed)
     }
 
     /// The frame of a call from outside. Loops in another pool do not crowd this one.

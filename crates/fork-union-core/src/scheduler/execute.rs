@@ -60,7 +60,11 @@ pub(super) fn enter(child: Child) -> Entered {
 #[inline]
 fn enter_shared(frame: Frame) -> Entered {
     let restrictions = local::frame().traits().of_stack();
-    if restrictions == Traits::NONE || frame.traits().has(restrictions) { local::join(frame) } else { enter(frame.child()) }
+    if restrictions == Traits::NONE || frame.traits().has(restrictions) {
+        local::join(frame)
+    } else {
+        enter(frame.child())
+    }
 }
 
 impl Occupant<'_> {
@@ -85,7 +89,8 @@ impl Occupant<'_> {
             Some(Work::Task(task)) => task.is_root(),
             other => matches!(other, Some(Work::Background(_))),
         };
-        let is_shared = Occupant::with_held(|mut held| held.any(|own| own.seat.tenancy.is_shared()));
+        let is_shared =
+            Occupant::with_held(|mut held| held.any(|own| own.seat.tenancy.is_shared()));
         Outer {
             current: self.make_current(),
             activity: self.switch_to(if is_root { Activity::Working } else { Activity::Helping }),
@@ -142,7 +147,8 @@ impl Occupant<'_> {
     #[inline(never)]
     fn pop_sibling(&self, finished: &Finished, work: &mut Option<Work>) {
         if self.is_usable() && !self.scheduler.has_broadcast_for(self.seat) {
-            let is_sibling = |_, member: Option<&Member>| member.is_some_and(|member| finished.is_with(member));
+            let is_sibling =
+                |_, member: Option<&Member>| member.is_some_and(|member| finished.is_with(member));
             *work = self.seat.queue.pop_newest(is_sibling).map(Work::Task);
         }
     }
@@ -150,7 +156,8 @@ impl Occupant<'_> {
     /// The latest task, if this thread has spawned it since `mark` and is not isolated.
     pub(super) fn pop_spawned_since(&self, mark: usize) -> Option<Work> {
         (!local::frame().traits().has(Traits::ISOLATED)).then_some(())?;
-        let is_later = |number: usize, _: Option<&Member>| number.wrapping_sub(mark).cast_signed() >= 0;
+        let is_later =
+            |number: usize, _: Option<&Member>| number.wrapping_sub(mark).cast_signed() >= 0;
         self.seat.queue.pop_newest(is_later).map(Work::Task)
     }
 
@@ -158,8 +165,12 @@ impl Occupant<'_> {
     pub(super) fn run_one(&self, search: Search) -> bool {
         loop {
             let newest_offer = || self.deque.deque().first().offers().last().map(Lead::Offer);
-            let others = || (search == Search::Everywhere).then(|| self.search(Wanted::Anything, Step::Last))?;
-            let Some(lead) = self.search_own().or_else(newest_offer).or_else(others) else { return false };
+            let others = || {
+                (search == Search::Everywhere).then(|| self.search(Wanted::Anything, Step::Last))?
+            };
+            let Some(lead) = self.search_own().or_else(newest_offer).or_else(others) else {
+                return false;
+            };
             if let Some(work) = self.take(lead, Wanted::Anything) {
                 self.run_or_lend(work, false);
                 return true;
@@ -188,7 +199,8 @@ impl Scheduler {
     /// Whether this thread has queued or offered work that has not started. `None` if it is not
     /// running this pool's work.
     pub fn has_own_work(&self) -> Option<bool> {
-        let has_offer = |occupant: &Occupant<'_>| occupant.deque.deque().first().offers().next().is_some();
+        let has_offer =
+            |occupant: &Occupant<'_>| occupant.deque.deque().first().offers().next().is_some();
         self.with_occupant(|own| own.map(|own| own.seat.queue.has_tasks() || has_offer(own)))
     }
 

@@ -23,7 +23,12 @@ impl Occupant<'_> {
     /// Offers `second` to other threads while this one runs `first`. If that panics, `second` still
     /// runs, and the panic comes out afterwards.
     #[inline(always)]
-    pub(crate) fn fork<A, B: Run>(&self, label: Label, first: impl FnOnce() -> A, second: B) -> (A, Second<B>) {
+    pub(crate) fn fork<A, B: Run>(
+        &self,
+        label: Label,
+        first: impl FnOnce() -> A,
+        second: B,
+    ) -> (A, Second<B>) {
         let is_join = label.kind() == Kind::Half;
         let (job, mark) = (Job::new(second), self.spawn_mark());
         // SAFETY: nothing below unwinds before the pop, nor before the wait for a stolen job.
@@ -97,7 +102,12 @@ impl Occupant<'_> {
     }
 
     #[inline(always)]
-    fn join<A, B: Send>(&self, kind: Kind, a: impl FnOnce() -> A, b: impl FnOnce() -> B + Send) -> (A, B) {
+    fn join<A, B: Send>(
+        &self,
+        kind: Kind,
+        a: impl FnOnce() -> A,
+        b: impl FnOnce() -> B + Send,
+    ) -> (A, B) {
         match self.fork(Label::new(kind), a, b) {
             (a, Second::Unstarted(b)) => (a, b()),
             (a, Second::Done(b)) => (a, b),
@@ -125,10 +135,16 @@ fn raise(first: Option<Payload>, second: Option<Payload>) -> ! {
 impl Scheduler {
     /// Runs `a` and `b` in this pool, at the same time if a thread is free.
     #[inline]
-    pub fn join<A: Send, B: Send>(&self, a: impl FnOnce() -> A + Send, b: impl FnOnce() -> B + Send) -> (A, B) {
+    pub fn join<A: Send, B: Send>(
+        &self,
+        a: impl FnOnce() -> A + Send,
+        b: impl FnOnce() -> B + Send,
+    ) -> (A, B) {
         // SAFETY: the reference stays in this function.
         match unsafe { Occupant::current() } {
-            Some(occupant) if occupant.is_in(self) && occupant.is_usable() => occupant.join(Kind::Half, a, b),
+            Some(occupant) if occupant.is_in(self) && occupant.is_usable() => {
+                occupant.join(Kind::Half, a, b)
+            }
             _ => from_outside(move || self.install(move || self.join(a, b))),
         }
     }

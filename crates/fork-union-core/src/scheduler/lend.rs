@@ -32,7 +32,8 @@ pub(super) struct Loans {
 }
 
 fn bit(occupant: &Occupant<'_>) -> u32 {
-    let place = Occupant::with_held(|mut held| held.position(|other| std::ptr::addr_eq(other, occupant)));
+    let place =
+        Occupant::with_held(|mut held| held.position(|other| std::ptr::addr_eq(other, occupant)));
     1 << place.unwrap_or(0).min(31)
 }
 
@@ -62,9 +63,15 @@ impl Loans {
     #[cold]
     fn recall_lent(&mut self, held: Held<'_>) -> bool {
         let is_interleaved = { held }.any(|occupant| occupant.is_interleaved.get());
-        let need = if is_interleaved || local::frame().traits().has(Traits::IN_TASK) { Need::Urgent } else { Need::Ready };
+        let need = if is_interleaved || local::frame().traits().has(Traits::IN_TASK) {
+            Need::Urgent
+        } else {
+            Need::Ready
+        };
         let mut are_back = true;
-        for occupant in held.filter(|occupant| occupant.is_lent.get() && self.lent & bit(occupant) != 0) {
+        for occupant in
+            held.filter(|occupant| occupant.is_lent.get() && self.lent & bit(occupant) != 0)
+        {
             are_back = false;
             if !self.has_recalled {
                 occupant.seat.tenancy.ask_back(occupant.tenant, need);
@@ -95,11 +102,21 @@ impl Loans {
 
     /// Passes `work` and the seat to a deputy, or returns the work if this thread is to run it.
     #[inline]
-    pub(super) fn lend_if_needed(&mut self, occupant: &Occupant<'_>, work: Work, is_unrelated: bool) -> Option<Work> {
-        let is_for_own_threads = matches!(&work, Work::Broadcast(turn) if turn.notice().is_for_own_threads);
-        let needs_own_thread = (is_for_own_threads && occupant.role != Role::Own) || !occupant.is_usable();
-        let is_unsafe_on_top = || occupant.role == Role::Borrower || local::frame().traits().has(Traits::IN_TASK);
-        if (needs_own_thread || (is_unrelated && is_unsafe_on_top())) && occupant.scheduler.has_threads() {
+    pub(super) fn lend_if_needed(
+        &mut self,
+        occupant: &Occupant<'_>,
+        work: Work,
+        is_unrelated: bool,
+    ) -> Option<Work> {
+        let is_for_own_threads =
+            matches!(&work, Work::Broadcast(turn) if turn.notice().is_for_own_threads);
+        let needs_own_thread =
+            (is_for_own_threads && occupant.role != Role::Own) || !occupant.is_usable();
+        let is_unsafe_on_top =
+            || occupant.role == Role::Borrower || local::frame().traits().has(Traits::IN_TASK);
+        if (needs_own_thread || (is_unrelated && is_unsafe_on_top()))
+            && occupant.scheduler.has_threads()
+        {
             self.lend(occupant, work, needs_own_thread)
         } else {
             Some(work)
@@ -107,7 +124,12 @@ impl Loans {
     }
 
     #[cold]
-    fn lend(&mut self, occupant: &Occupant<'_>, work: Work, needs_own_thread: bool) -> Option<Work> {
+    fn lend(
+        &mut self,
+        occupant: &Occupant<'_>,
+        work: Work,
+        needs_own_thread: bool,
+    ) -> Option<Work> {
         let Occupant { scheduler, seat, index, .. } = *occupant;
         match seat.tenancy.lend(occupant.as_tenant(), work, needs_own_thread) {
             Deputy::OwnThread => seat.sleepers.own_thread.unpark(),
@@ -157,7 +179,8 @@ impl Occupant<'_> {
     #[cold]
     fn run_waiting_call(&self) {
         let frame = local::frame();
-        let is_long = |(base, began)| base == frame && Moment::now().nanos_since(began) >= PATIENCE_NANOS;
+        let is_long =
+            |(base, began)| base == frame && Moment::now().nanos_since(began) >= PATIENCE_NANOS;
         if self.base_loop.get().is_some_and(is_long)
             && self.has_spare_work()
             && !frame.traits().has(Traits::ISOLATED)
@@ -181,7 +204,8 @@ impl Scheduler {
             builder = builder.stack_size(bytes);
         }
         let started = builder.spawn(move || {
-            let work = for_thread.lock().take().expect("only a thread that did not start leaves its work");
+            let work =
+                for_thread.lock().take().expect("only a thread that did not start leaves its work");
             scheduler.deputise(index, Role::StandIn, tenant, work);
         });
         started.err().and_then(|_| work.lock().take())
@@ -196,7 +220,10 @@ impl Scheduler {
             let hooks = (role == Role::StandIn).then_some(&self.settings);
             let finished = occupant.hold(|| {
                 occupant.run_hook(hooks.and_then(|hooks| hooks.on_start.as_ref()));
-                let finished = unwind::forbid(|| occupant.execute(&mut Some(work), How { is_unrelated: true, takes_siblings: false }));
+                let finished = unwind::forbid(|| {
+                    occupant
+                        .execute(&mut Some(work), How { is_unrelated: true, takes_siblings: false })
+                });
                 occupant.run_hook(hooks.and_then(|hooks| hooks.on_exit.as_ref()));
                 finished
             });

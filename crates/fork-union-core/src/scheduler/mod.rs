@@ -48,10 +48,10 @@ pub(crate) use stats::report_at_exit;
 use crate::state::broadcasts::Broadcasts;
 use crate::state::latch::Latch;
 use crate::state::queue::Queue;
+use crate::sys::barrier;
 use crate::sys::memory::{Memory, Placed, WeakPlaced};
 use crate::sys::process::{self, Process};
 use crate::sys::sync::AtomicBool;
-use crate::sys::barrier;
 use seat::Seat;
 
 /// A pool's seats and the work offered at them.
@@ -87,7 +87,11 @@ impl std::ops::Deref for Shared {
 }
 
 impl Scheduler {
-    pub(crate) fn place(seats: usize, mut settings: Settings, memory: &impl Memory) -> Option<Shared> {
+    pub(crate) fn place(
+        seats: usize,
+        mut settings: Settings,
+        memory: &impl Memory,
+    ) -> Option<Shared> {
         process::on_fork(occupant::forget_parent);
         let allows_private = barrier::register();
         let scheduler = Self {

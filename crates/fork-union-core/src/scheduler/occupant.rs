@@ -125,7 +125,8 @@ impl<'a> Occupant<'a> {
     fn push(&self) -> Restore {
         self.scheduler.sleep.mark_active(self.index);
         let this = ptr::from_ref(self).cast();
-        let outer = SEATS.with(|seats| [seats.current.replace(this), seats.innermost.replace(this)]);
+        let outer =
+            SEATS.with(|seats| [seats.current.replace(this), seats.innermost.replace(this)]);
         self.outer.set(outer[1]);
         Restore(outer)
     }

@@ -106,7 +106,10 @@ impl<'scope> Scope<'scope> {
         scheduler.prepare_broadcast(true);
         self.group.latch.add(Notice::reports(scheduler.threads()));
         // SAFETY: the group counts each report, and both the scope and `'scope` outlive the wait for them.
-        unsafe { scheduler.post_without_waiting(move |index| task(self, index), Some(self.group_pointer())) };
+        unsafe {
+            scheduler
+                .post_without_waiting(move |index| task(self, index), Some(self.group_pointer()))
+        };
     }
 
     /// The pool that runs this scope's tasks.

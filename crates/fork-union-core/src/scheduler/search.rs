@@ -51,7 +51,8 @@ impl Wanted {
         let has_task = match self {
             Self::Anything | Self::Unrelated => queue.has_tasks(),
             Self::Under(ancestor, is_thorough) => {
-                queue.ends_under(ancestor) || (step == Step::Last && queue.has_task_under(ancestor, is_thorough))
+                queue.ends_under(ancestor)
+                    || (step == Step::Last && queue.has_task_under(ancestor, is_thorough))
             }
         };
         has_task.then_some(Lead::Queue(queue))
@@ -71,7 +72,8 @@ impl Scheduler {
     /// Whether an idle thread would find anything but a broadcast.
     pub(super) fn has_work(&self) -> bool {
         let has_work = |seat: &Seat| {
-            seat.queue.has_tasks() || seat.deques().any(|deque| deque.first().offers().next().is_some())
+            seat.queue.has_tasks()
+                || seat.deques().any(|deque| deque.first().offers().next().is_some())
         };
         self.injector.has_tasks()
             || self.has_background(Take::Any)
@@ -106,7 +108,8 @@ impl<'a> Occupant<'a> {
         };
         for index in self.scheduler.sleep.active.around(self.last_victim.get()).take(seats) {
             let seat = &self.scheduler.seats[index];
-            let offer = seat.deques().find_map(|deque| self.search_from(deque.first(), wanted, step));
+            let offer =
+                seat.deques().find_map(|deque| self.search_from(deque.first(), wanted, step));
             if let Some(lead) = offer.or_else(|| wanted.in_queue(&seat.queue, step)) {
                 self.suspect(index);
                 return Some(lead);
@@ -144,7 +147,10 @@ impl<'a> Occupant<'a> {
     /// Whether it is a share for another seat, whose thread may be about to take it.
     #[inline]
     fn is_for_another(&self, offer: Offer<'_>) -> bool {
-        offer.label().addressee().is_some_and(|seat| seat != self.index && !self.scheduler.sleep.is_idle(seat))
+        offer
+            .label()
+            .addressee()
+            .is_some_and(|seat| seat != self.index && !self.scheduler.sleep.is_idle(seat))
     }
 
     /// Gives an offer a moment to be withdrawn, taken by the seat it is for, or made public, where

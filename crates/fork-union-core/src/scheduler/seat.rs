@@ -50,7 +50,8 @@ impl Seat {
     /// Every deque that may hold an offer.
     #[inline]
     pub(super) fn deques(&self) -> impl Iterator<Item = &Deque> {
-        let first = self.deputy_deques.first.get().filter(|_| self.deputy_deques.in_use.load(Relaxed) > 0);
+        let first =
+            self.deputy_deques.first.get().filter(|_| self.deputy_deques.in_use.load(Relaxed) > 0);
         let others = std::iter::successors(first, |link| link.next.get());
         std::iter::once(&self.deque).chain(others.map(|link| &link.deque))
     }
@@ -74,7 +75,13 @@ struct Link {
 impl DeputyDeques {
     /// Calls `body` with an empty deque like `model`, which nobody else uses meanwhile.
     pub(super) fn with_one<R>(&self, model: &Deque, body: impl FnOnce(&Deque) -> R) -> R {
-        let new = || Box::new(Link { deque: model.another(), is_in_use: AtomicBool::new(false), next: OnceLock::new() });
+        let new = || {
+            Box::new(Link {
+                deque: model.another(),
+                is_in_use: AtomicBool::new(false),
+                next: OnceLock::new(),
+            })
+        };
         let mut link = self.first.get_or_init(new);
         while link.is_in_use.swap(true, Acquire) {
             link = link.next.get_or_init(new);

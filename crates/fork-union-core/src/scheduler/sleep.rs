@@ -71,7 +71,13 @@ impl Sleep {
             // Whoever would wake the seat's thread does its work instead.
             idle.insert(0);
         }
-        Self { epoch: CachePadded::default(), searching: CachePadded::default(), idle, waiting, active }
+        Self {
+            epoch: CachePadded::default(),
+            searching: CachePadded::default(),
+            idle,
+            waiting,
+            active,
+        }
     }
 
     /// For the seat's occupant.
@@ -129,11 +135,18 @@ impl Occupant<'_> {
     #[inline]
     pub(crate) fn would_wake(&self) -> bool {
         let sleep = &self.scheduler.sleep;
-        sleep.idle.iter().any(|seat| seat != self.index) && !sleep.has_searcher() && !self.is_watched()
+        sleep.idle.iter().any(|seat| seat != self.index)
+            && !sleep.has_searcher()
+            && !self.is_watched()
     }
 
     /// Joins the sleeping waiters. The caller must then look for work once more.
-    pub(super) fn start_waiting(&self, parker: &'static Parker, ancestor: Ancestor, takes_unrelated: bool) {
+    pub(super) fn start_waiting(
+        &self,
+        parker: &'static Parker,
+        ancestor: Ancestor,
+        takes_unrelated: bool,
+    ) {
         let sleepers = &self.seat.sleepers;
         sleepers.waiter.set(Some(parker));
         sleepers.ancestor_depth.store(ancestor.depth, Relaxed);
@@ -154,7 +167,8 @@ impl Scheduler {
         self.sleep.epoch.fetch_add(1, AcqRel);
         fence(SeqCst);
         let deques = self.sleep.active.iter().flat_map(|index| self.seats[index].deques());
-        let mut others = deques.filter(|deque| own.is_none_or(|own| !own.deque.owns(deque.first())));
+        let mut others =
+            deques.filter(|deque| own.is_none_or(|own| !own.deque.owns(deque.first())));
         if others.any(|deque| deque.is_deep()) {
             // If the OS refuses, private jobs cannot be stolen anyway.
             _ = barrier::heavy();
@@ -197,7 +211,8 @@ impl Scheduler {
     fn wake_waiters(&self, cares: impl Fn(Ancestor, bool) -> bool) {
         for index in self.sleep.waiting.iter() {
             let sleepers = &self.seats[index].sleepers;
-            let (depth, id) = (sleepers.ancestor_depth.load(Relaxed), sleepers.ancestor_id.load(Relaxed));
+            let (depth, id) =
+                (sleepers.ancestor_depth.load(Relaxed), sleepers.ancestor_id.load(Relaxed));
             if cares(Ancestor { depth, id }, sleepers.takes_unrelated.load(Relaxed)) {
                 self.wake_waiter(index);
             }
@@ -216,12 +231,15 @@ impl Scheduler {
     /// Sees to it that an idle thread looks for work with these traits, or returns false.
     #[inline]
     fn wake_one(&self, traits: Traits) -> bool {
-        self.sleep.has_searcher() || self.wake_idle(1, |index| !traits.is_on_borrowed(&self.seats[index])) > 0
+        self.sleep.has_searcher()
+            || self.wake_idle(1, |index| !traits.is_on_borrowed(&self.seats[index])) > 0
     }
 
     #[inline]
     fn wake_for_broadcast(&self, most: usize, own: Option<usize>) {
-        self.wake_idle(most, |index| Some(index) != own && self.has_broadcast_for(&self.seats[index]));
+        self.wake_idle(most, |index| {
+            Some(index) != own && self.has_broadcast_for(&self.seats[index])
+        });
     }
 
     /// Wakes up to `most` idle threads that `are_needed`, and returns how many. It starts with the

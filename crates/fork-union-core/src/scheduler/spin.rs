@@ -135,8 +135,8 @@ impl Spin {
 
     #[cold]
     fn sweep(&mut self, now: Moment, elapsed: u64) -> Step {
-        let (failures, (ended, took)) =
-            HABITS.with(|habits| (habits.failures[self.purpose as usize].get(), habits.last_yield.get()));
+        let (failures, (ended, took)) = HABITS
+            .with(|habits| (habits.failures[self.purpose as usize].get(), habits.last_yield.get()));
         let is_machine_busy = took > SLICE_NANOS && now.nanos_since(ended) / ABSTINENCE < took;
         if elapsed >= self.limit >> failures || is_machine_busy {
             return Step::Last;
@@ -155,7 +155,11 @@ impl Spin {
         self.restart();
         HABITS.with(|habits| {
             let failures = &habits.failures[self.purpose as usize];
-            failures.set(if idle / 2 < self.limit { 0 } else { MOST_HALVINGS.min(failures.get() + 1) });
+            failures.set(if idle / 2 < self.limit {
+                0
+            } else {
+                MOST_HALVINGS.min(failures.get() + 1)
+            });
         });
         idle
     }

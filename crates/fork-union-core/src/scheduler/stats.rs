@@ -74,7 +74,9 @@ impl Stats {
 impl fmt::Display for Stats {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let handed = self.calls_handed_over;
-        let mut row = |name: &str, value: &dyn fmt::Display| writeln!(f, "  {name:<32}{:>12}", value.to_string());
+        let mut row = |name: &str, value: &dyn fmt::Display| {
+            writeln!(f, "  {name:<32}{:>12}", value.to_string())
+        };
         row("threads", &self.threads)?;
         row("calls run by the caller", &self.calls_by_caller)?;
         row("calls handed over", &handed.total())?;
@@ -84,10 +86,17 @@ impl fmt::Display for Stats {
             ("  inside an async runtime", handed.inside_runtime),
             ("  no free seat", handed.no_free_seat),
         ];
-        reasons.iter().filter(|reason| reason.1 > 0).try_for_each(|(name, count)| row(name, count))?;
+        reasons
+            .iter()
+            .filter(|reason| reason.1 > 0)
+            .try_for_each(|(name, count)| row(name, count))?;
         row("wake-ups", &self.wake_ups)?;
         row("work run by other threads", &format_args!("{:.0}%", 100.0 * self.shared_fraction()))?;
-        let times = [("time working", self.working), ("time spinning", self.spinning), ("time asleep", self.asleep)];
+        let times = [
+            ("time working", self.working),
+            ("time spinning", self.spinning),
+            ("time asleep", self.asleep),
+        ];
         times.iter().try_for_each(|(name, time)| row(name, &format_args!("{time:.1?}")))
     }
 }
@@ -159,17 +168,27 @@ impl Counters {
     }
 
     fn read(&self) -> Stats {
-        let total = |field: &dyn Fn(&SeatCounters) -> &AtomicU64| self.seats.iter().map(|seat| field(seat).load(Relaxed)).sum();
-        let time = |activity: Activity| Duration::from_nanos(total(&|seat| &seat.nanos[activity as usize]));
+        let total = |field: &dyn Fn(&SeatCounters) -> &AtomicU64| {
+            self.seats.iter().map(|seat| field(seat).load(Relaxed)).sum()
+        };
+        let time = |activity: Activity| {
+            Duration::from_nanos(total(&|seat| &seat.nanos[activity as usize]))
+        };
         let (helping, spinning) = (time(Activity::Helping), time(Activity::Spinning));
         let working = time(Activity::Working) + helping;
-        let all = Duration::from_nanos(if self.is_timed { self.age() } else { 0 }) * self.seats.len() as u32;
+        let all = Duration::from_nanos(if self.is_timed { self.age() } else { 0 })
+            * self.seats.len() as u32;
         let [callers_stay_out, after_broadcast, inside_runtime, no_free_seat] =
             self.hand_overs.each_ref().map(|count| count.load(Relaxed));
         Stats {
             threads: self.seats.len(),
             calls_by_caller: total(&|seat| &seat.calls),
-            calls_handed_over: HandOvers { callers_stay_out, after_broadcast, inside_runtime, no_free_seat },
+            calls_handed_over: HandOvers {
+                callers_stay_out,
+                after_broadcast,
+                inside_runtime,
+                no_free_seat,
+            },
             wake_ups: self.wake_ups.load(Relaxed),
             working,
             helping,
@@ -235,6 +254,10 @@ pub(crate) fn report_at_exit(scheduler: &Scheduler, name: Option<String>) {
     if pools.is_empty() {
         process::on_exit(report);
     }
-    let name = format!("pool {}{}", pools.len() + 1, name.map(|name| format!(" ({name})")).unwrap_or_default());
+    let name = format!(
+        "pool {}{}",
+        pools.len() + 1,
+        name.map(|name| format!(" ({name})")).unwrap_or_default()
+    );
     pools.push((name, Arc::clone(&scheduler.counters), scheduler.process));
 }

@@ -96,8 +96,14 @@ impl<'w> Wait<'w> {
 
     /// Fills in `work` for this thread to run on the seat returned, unless the wait is over.
     #[inline(never)]
-    fn next<'a>(&mut self, held: Held<'a>, event: &dyn Event, work: &mut Option<Work>) -> Option<(&'a Occupant<'a>, How)> {
-        let metered = held.unlent().next().map(|occupant| (occupant, occupant.switch_to(Activity::Spinning)));
+    fn next<'a>(
+        &mut self,
+        held: Held<'a>,
+        event: &dyn Event,
+        work: &mut Option<Work>,
+    ) -> Option<(&'a Occupant<'a>, How)> {
+        let metered =
+            held.unlent().next().map(|occupant| (occupant, occupant.switch_to(Activity::Spinning)));
         let switch_to = |activity| metered.map(|(occupant, _)| occupant.switch_to(activity));
         let mut spin = Spin::new(*self.spin_time, Wake::Caller);
         let found = loop {
@@ -125,7 +131,8 @@ impl<'w> Wait<'w> {
         self.idle = self.idle_time(&spin);
         // Where there was some work, there is likely to be more.
         self.step = Step::Look;
-        let takes_siblings = self.is_for_scope && matches!(&found, Work::Task(task) if task.is_under(self.ancestor));
+        let takes_siblings =
+            self.is_for_scope && matches!(&found, Work::Task(task) if task.is_under(self.ancestor));
         *work = Some(found);
         Some((occupant, How { is_unrelated, takes_siblings }))
     }
@@ -140,7 +147,8 @@ impl<'w> Wait<'w> {
 
     /// Whether it takes unrelated work on this seat. Without a clock it has no patience.
     fn is_impatient(&self, occupant: &Occupant<'_>, spin: &Spin) -> bool {
-        let is_due = occupant.is_impatient.get() || !clock::RUNS || self.idle_time(spin) >= PATIENCE_NANOS;
+        let is_due =
+            occupant.is_impatient.get() || !clock::RUNS || self.idle_time(spin) >= PATIENCE_NANOS;
         is_due && !Self::is_isolated()
     }
 
@@ -150,7 +158,11 @@ impl<'w> Wait<'w> {
 
     /// Takes work on one seat, and returns it and whether it is unrelated, unless a deputy must run it.
     #[inline]
-    fn serve<'a>(&mut self, occupant: &'a Occupant<'a>, spin: &Spin) -> Option<(&'a Occupant<'a>, Work, bool)> {
+    fn serve<'a>(
+        &mut self,
+        occupant: &'a Occupant<'a>,
+        spin: &Spin,
+    ) -> Option<(&'a Occupant<'a>, Work, bool)> {
         let is_impatient = self.step > Step::Poll && self.is_impatient(occupant, spin);
         if self.loans.must_give_way(occupant, is_impatient) {
             self.loans.give_way(occupant, is_impatient);
@@ -182,7 +194,9 @@ impl<'w> Wait<'w> {
     }
 
     fn take_own_task(&self, occupant: &Occupant<'_>) -> Option<Work> {
-        let is_current = Occupant::with_current(|current| current.is_some_and(|own| own.is_in(occupant.scheduler)));
+        let is_current = Occupant::with_current(|current| {
+            current.is_some_and(|own| own.is_in(occupant.scheduler))
+        });
         let mark = self.spawned_since.filter(|&mark| is_current && mark != occupant.spawn_mark());
         mark.and_then(|mark| occupant.pop_spawned_since(mark)).or_else(|| {
             let queue = &occupant.seat.queue;
@@ -200,7 +214,9 @@ impl<'w> Wait<'w> {
         let parker = local::parker();
         event.inspect(|event| event.subscribe(parker));
         let mut timeout = event.and(self.deadline.time_left());
-        let mut limit_to = |nanos| timeout = Some(timeout.unwrap_or(Duration::MAX).min(Duration::from_nanos(nanos)));
+        let mut limit_to = |nanos| {
+            timeout = Some(timeout.unwrap_or(Duration::MAX).min(Duration::from_nanos(nanos)))
+        };
         let mut has_work = event.is_some_and(Event::has_happened) || Loans::has_returned(held);
         for occupant in held.unlent() {
             let is_impatient = self.is_impatient(occupant, spin);
@@ -230,7 +246,8 @@ impl<'w> Wait<'w> {
 
 impl Occupant<'_> {
     fn take_unrelated(&self, step: Step) -> Option<Work> {
-        let lead = self.search(Wanted::Unrelated, step).filter(|_| !self.scheduler.has_free_seat())?;
+        let lead =
+            self.search(Wanted::Unrelated, step).filter(|_| !self.scheduler.has_free_seat())?;
         self.take(lead, Wanted::Unrelated)
     }
 }

@@ -162,8 +162,14 @@ impl<'a> Worker<'a> {
     #[inline]
     fn search(&mut self, step: Step) -> Option<Lead<'a>> {
         let (occupant, is_wary) = (self.occupant, self.credit.is_wary());
-        let steal = || (!is_wary || step >= Step::Sweep).then(|| occupant.search_seats(Wanted::Anything, step))?;
-        let lead = occupant.search_own().or_else(steal).or_else(|| occupant.search_pool(Wanted::Anything, step))?;
+        let steal = || {
+            (!is_wary || step >= Step::Sweep)
+                .then(|| occupant.search_seats(Wanted::Anything, step))?
+        };
+        let lead = occupant
+            .search_own()
+            .or_else(steal)
+            .or_else(|| occupant.search_pool(Wanted::Anything, step))?;
         let confirmed = occupant.confirm(lead, is_wary);
         if confirmed.is_none() && step < Step::Last {
             // The pool is in use, and waking this thread again would cost more than its looks do.
@@ -207,7 +213,9 @@ impl<'a> Worker<'a> {
     #[inline]
     fn take(&mut self, lead: Lead<'a>) -> Option<Work> {
         match lead {
-            Lead::Queue(queue) if !std::ptr::eq(queue, &self.occupant.seat.queue) => self.steal_tasks(queue),
+            Lead::Queue(queue) if !std::ptr::eq(queue, &self.occupant.seat.queue) => {
+                self.steal_tasks(queue)
+            }
             _ => self.occupant.take(lead, Wanted::Anything),
         }
     }

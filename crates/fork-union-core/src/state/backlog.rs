@@ -75,9 +75,17 @@ impl State {
     }
 
     fn source(&mut self, take: Take) -> Option<&mut VecDeque<Entry>> {
-        let (is_running, takes_any) = (!self.counts.is_paused, take == Take::Any || self.drainers > 0);
-        let sources = [(&mut self.needed, true), (&mut self.demanded, is_running), (&mut self.queue, is_running && takes_any)];
-        sources.into_iter().find(|(queue, is_open)| *is_open && !queue.is_empty()).map(|source| source.0)
+        let (is_running, takes_any) =
+            (!self.counts.is_paused, take == Take::Any || self.drainers > 0);
+        let sources = [
+            (&mut self.needed, true),
+            (&mut self.demanded, is_running),
+            (&mut self.queue, is_running && takes_any),
+        ];
+        sources
+            .into_iter()
+            .find(|(queue, is_open)| *is_open && !queue.is_empty())
+            .map(|source| source.0)
     }
 
     /// Moves claimed tasks to `spent`, so that each queue starts with a live one and is mostly live.
@@ -87,7 +95,8 @@ impl State {
                 spent.extend(queue.pop_front());
             }
             if queue.len() > 2 * self.counts.queued + 32 {
-                let (claimed, live) = std::mem::take(queue).into_iter().partition::<Vec<_>, _>(is_claimed);
+                let (claimed, live) =
+                    std::mem::take(queue).into_iter().partition::<Vec<_>, _>(is_claimed);
                 *queue = live.into();
                 spent.extend(claimed);
             }
@@ -169,7 +178,9 @@ impl Backlog {
 
     /// Lets `task` pass the others, and be taken by threads that are waiting.
     pub(crate) fn demand(&self, task: Entry, ignores_pause: bool) {
-        self.edit(|state| if ignores_pause { &mut state.needed } else { &mut state.demanded }.push_back(task));
+        self.edit(|state| {
+            if ignores_pause { &mut state.needed } else { &mut state.demanded }.push_back(task)
+        });
     }
 
     /// Starts or ends a demand for all tasks.

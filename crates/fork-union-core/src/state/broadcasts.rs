@@ -13,7 +13,9 @@ use std::sync::Arc;
 use crossbeam_utils::CachePadded;
 
 use super::latch::{Group, Member};
-use crate::sys::sync::{AcqRel, Acquire, AtomicPtr, AtomicU64, AtomicUsize, Mutex, Relaxed, Release};
+use crate::sys::sync::{
+    AcqRel, Acquire, AtomicPtr, AtomicU64, AtomicUsize, Mutex, Relaxed, Release,
+};
 use crate::sys::trace::Origin;
 
 /// How many seats count down one word. Larger pools have a word for each cluster of this many.
@@ -62,7 +64,9 @@ impl Notice {
         let count = |start| CachePadded::new(AtomicUsize::new(CLUSTER.min(seats - start)));
         Self {
             // SAFETY: only the lifetime changes, and whoever posts the notice answers for that.
-            body: unsafe { std::mem::transmute::<NonNull<Body<'_>>, NonNull<Body<'static>>>(body.into()) },
+            body: unsafe {
+                std::mem::transmute::<NonNull<Body<'_>>, NonNull<Body<'static>>>(body.into())
+            },
             keeper: None,
             group,
             is_for_own_threads,
@@ -87,7 +91,8 @@ impl Notice {
         let body = Arc::new(body);
         let notice = Self::new(&*body, group, true, seats);
         // SAFETY: only the lifetime changes, and the body is dropped before the last report.
-        let keeper = unsafe { std::mem::transmute::<Arc<dyn Send + Sync + 'a>, Arc<dyn Send + Sync>>(body) };
+        let keeper =
+            unsafe { std::mem::transmute::<Arc<dyn Send + Sync + 'a>, Arc<dyn Send + Sync>>(body) };
         let notice = Arc::new(Self { keeper: Some(keeper), ..notice });
         (1..Self::reports(seats)).for_each(|_| std::mem::forget(Arc::clone(&notice)));
         NonNull::new(Arc::into_raw(notice).cast_mut()).expect("an `Arc` is not null")
@@ -151,7 +156,8 @@ impl Broadcasts {
                 cursor.taken.store(number, Relaxed);
                 return Some(Turn { notice: pointer, index });
             }
-            let later = std::mem::replace(&mut pointer, NonNull::new(notice.previous.load(Relaxed))?);
+            let later =
+                std::mem::replace(&mut pointer, NonNull::new(notice.previous.load(Relaxed))?);
             // SAFETY: this one's number is still at least `number`.
             unsafe { pointer.as_ref() }.next.store(later.as_ptr(), Release);
         }

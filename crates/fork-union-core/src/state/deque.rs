@@ -281,7 +281,9 @@ impl Deque {
         })));
         let slots = &chunks[chunks.len() - 1];
         let before = chunks.iter().rev().nth(1).and_then(|chunk| chunk.last());
-        for (slot, next) in before.into_iter().chain(slots).zip(&slots[usize::from(before.is_none())..]) {
+        for (slot, next) in
+            before.into_iter().chain(slots).zip(&slots[usize::from(before.is_none())..])
+        {
             next.previous.store(ptr::from_ref(slot).cast_mut(), Relaxed);
             slot.next.store(ptr::from_ref(next).cast_mut(), Release);
         }

@@ -238,7 +238,8 @@ mod tests {
             frames.push(Frame::write(node, parent.child()));
         }
         for (lower, upper) in (0..300).flat_map(|a| (0..300).map(move |b| (a, b))) {
-            let expected = std::iter::successors(Some(lower), |&i| parent_of(i)).any(|i| i == upper);
+            let expected =
+                std::iter::successors(Some(lower), |&i| parent_of(i)).any(|i| i == upper);
             assert_eq!(frames[lower].descends_from(frames[upper].as_ancestor()), expected);
         }
     }

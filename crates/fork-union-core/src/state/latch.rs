@@ -36,7 +36,10 @@ unsafe impl Sync for Latch {}
 impl Latch {
     #[inline(always)]
     pub(crate) fn new(count: usize) -> Self {
-        Self { state: AtomicUsize::new(count * ONE), parker: UnsafeCell::new(MaybeUninit::uninit()) }
+        Self {
+            state: AtomicUsize::new(count * ONE),
+            parker: UnsafeCell::new(MaybeUninit::uninit()),
+        }
     }
 
     /// Relaxed: publishing the new work orders this before its end.

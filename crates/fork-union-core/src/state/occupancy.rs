@@ -37,7 +37,6 @@ impl Occupancy {
 
     /// Has the occupant look for work as it leaves. False if the seat is free.
     pub(crate) fn mark_missed(&self) -> bool {
-        !self.is_free()
-            && self.0.compare_exchange(TAKEN, TAKEN | MISSED, AcqRel, Relaxed) != Err(0)
+        !self.is_free() && self.0.compare_exchange(TAKEN, TAKEN | MISSED, AcqRel, Relaxed) != Err(0)
     }
 }

@@ -81,7 +81,10 @@ impl Entries {
             }
             body
         });
-        Some(Task { body: body.expect("each entry without a body has one waiting"), member: entry.member })
+        Some(Task {
+            body: body.expect("each entry without a body has one waiting"),
+            member: entry.member,
+        })
     }
 
     /// The position of a task under `ancestor`: the oldest if that is near the front, or else the newest.
@@ -189,7 +192,14 @@ impl Queue {
     }
 
     pub(crate) fn pop_first_call(&self) -> Option<Task> {
-        self.edit(|entries| entries.all.front().filter(|first| first.is_call()).map(drop).and_then(|()| entries.remove(0)))
+        self.edit(|entries| {
+            entries
+                .all
+                .front()
+                .filter(|first| first.is_call())
+                .map(drop)
+                .and_then(|()| entries.remove(0))
+        })
     }
 
     /// Takes the oldest task, and moves up to `extra` of the next into `batch`: at most half of

@@ -57,7 +57,8 @@ pub(crate) struct Tenancy<W> {
 
 impl<W> Default for Tenancy<W> {
     fn default() -> Self {
-        let state = Mutex::new(State { tenants: Vec::new(), holder: 0, last_number: 0, errand: None });
+        let state =
+            Mutex::new(State { tenants: Vec::new(), holder: 0, last_number: 0, errand: None });
         let [is_shared, is_wanted_back, has_errand] = [(); 3].map(|()| AtomicBool::new(false));
         Self { state, is_shared, is_wanted_back, has_errand }
     }
@@ -155,7 +156,8 @@ impl<W> Tenancy<W> {
 
     #[inline]
     pub(crate) fn must_give_way(&self, holder: usize, allows_earlier: bool) -> bool {
-        self.is_wanted_back.load(Relaxed) && self.state.lock().claimant(holder, allows_earlier).is_some()
+        self.is_wanted_back.load(Relaxed)
+            && self.state.lock().claimant(holder, allows_earlier).is_some()
     }
 
     /// Passes the seat to the tenant for which [`must_give_way`](Self::must_give_way) was true.

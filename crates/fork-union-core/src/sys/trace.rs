@@ -19,7 +19,9 @@ impl Origin {
     #[inline(always)]
     pub(crate) fn resume<R>(&self, body: impl FnOnce() -> R) -> R {
         #[cfg(feature = "tracing")]
-        return tracing::dispatcher::with_default(&self.context.1, || self.context.0.in_scope(body));
+        return tracing::dispatcher::with_default(&self.context.1, || {
+            self.context.0.in_scope(body)
+        });
         #[cfg(not(feature = "tracing"))]
         body()
     }

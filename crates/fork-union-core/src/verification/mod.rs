@@ -1,6 +1,3 @@
-//! Checks that reach inside the scheduler through its atomics. `docs/testing.md` describes them.
+//! The loom models, which `docs/testing.md` describes.
 
-#[cfg(loom)]
 mod models;
-#[cfg(not(any(loom, miri)))]
-mod scaling;

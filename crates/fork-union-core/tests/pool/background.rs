@@ -398,7 +398,7 @@ fn a_ring_of_full_pools_that_wait_for_each_others_tasks_finishes() {
 }
 
 #[test]
-fn pools_that_only_look_deadlocked_start_no_task_above_a_waiting_one() {
+fn an_isolated_wait_on_another_pool_starts_no_task_that_needs_its_lock() {
     watchdog(|| {
         let pools = Arc::new([1, 2, 1].map(fu::spawn));
         let (lock, seated) = (Arc::new(Mutex::new(())), Arc::new(Barrier::new(3)));
@@ -409,7 +409,7 @@ fn pools_that_only_look_deadlocked_start_no_task_above_a_waiting_one() {
         let holds_the_lock = start(0, |pools, lock, seated| {
             let _held = lock.lock().unwrap();
             seated.wait();
-            pools[1].submit(|| ()).wait();
+            fu::isolate(|| pools[1].submit(|| ()).wait());
         });
         let needs_the_lock = start(1, |pools, lock, seated| {
             seated.wait();

@@ -46,7 +46,9 @@ impl Drop for Unlock {
 
 /// Starts the global pool, unless there is one. A failure leaves it unstarted.
 #[cold]
-pub(super) fn initialize(build: &mut dyn FnMut() -> Result<ThreadPool, Error>) -> Result<bool, Error> {
+pub(super) fn initialize(
+    build: &mut dyn FnMut() -> Result<ThreadPool, Error>,
+) -> Result<bool, Error> {
     let process = if cfg!(unix) { std::process::id() } else { 1 };
     let is_inherited = loop {
         match STARTING.swap(process, Acquire) {

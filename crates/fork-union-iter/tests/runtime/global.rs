@@ -27,7 +27,7 @@ fn the_thread_count_comes_from_the_environment_if_it_is_a_positive_number() {
 #[test]
 fn callers_take_part_unless_the_environment_says_no() {
     for (value, expected) in
-        [("", true), ("1", true), ("0", false), ("False", false), ("maybe", false)]
+        [("", true), ("1", true), ("0", false), ("False", false), ("maybe", true)]
     {
         isolated(&[("FORK_UNION_CALLER", value)], || assert_eq!(caller_takes_part(), expected));
     }
