@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use crossbeam_utils::CachePadded;
 
+use super::queue::KEPT_CAPACITY;
 use crate::sys::park::Parker;
 use crate::sys::sync::{AtomicBool, AtomicUsize, Mutex, Relaxed};
 
@@ -99,6 +100,9 @@ impl State {
                     std::mem::take(queue).into_iter().partition::<Vec<_>, _>(is_claimed);
                 *queue = live.into();
                 spent.extend(claimed);
+            }
+            if queue.is_empty() {
+                queue.shrink_to(KEPT_CAPACITY);
             }
         }
     }

@@ -27,7 +27,7 @@ pub enum Order {
 const QUICK_SEARCH: usize = 16;
 
 /// A queue that has drained keeps room for this many tasks.
-const KEPT_CAPACITY: usize = 4096;
+pub(super) const KEPT_CAPACITY: usize = 4096;
 
 const HAS_TASKS: usize = 1;
 const STARTS_WITH_CALL: usize = 2;
