@@ -6,6 +6,7 @@ use clap::Parser;
 
 mod bench;
 mod check;
+mod simulate;
 mod workspace;
 
 /// Chores of the Fork Union workspace.
@@ -26,6 +27,8 @@ enum Task {
     Mutate(check::mutate::Options),
     /// Run the tests on ARM, 32-bit x86, Windows and WebAssembly, and with hwloc and MPI
     Platforms(check::platforms::Options),
+    /// Time and check the scheduler on many simulated cores
+    Simulate(simulate::Options),
     /// Run a seeded random mix of everything
     Soak(check::soak::Options),
     /// Run the libraries' tests and the soak under ThreadSanitizer
@@ -41,6 +44,7 @@ fn main() -> ExitCode {
         Task::Miri(options) => check::miri::run(&options),
         Task::Mutate(options) => check::mutate::run(&options),
         Task::Platforms(options) => check::platforms::run(&options),
+        Task::Simulate(options) => simulate::run(&options),
         Task::Soak(options) => check::soak::run(&options),
         Task::Tsan(options) => check::tsan::run(&options),
     };

@@ -1,9 +1,9 @@
-//! SVG charts of the speed-up over the serial loop.
+//! SVG charts of speed-ups.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use plotters::coord::combinators::BindKeyPoints;
 use plotters::prelude::*;
 
@@ -13,8 +13,12 @@ use super::results::{Point, Results, Row, distinct, geometric_mean};
 use super::suites::{Charts, Suite};
 
 const CANVAS: (u32, u32) = (860, 480);
-const LEGEND_WIDTH: u32 = 150;
+const LETTER_WIDTH: u32 = 8;
 const FONT: &str = "sans-serif";
+const SPEED_UP: &str = "speed-up over the serial loop";
+
+/// The title, and the words on the horizontal and the vertical axis.
+type Labels<'a> = [&'a str; 3];
 
 /// A colour for each backend, the same in every chart. This project's are the strong ones.
 const COLOURS: [(&str, RGBColor); 16] = [
@@ -36,8 +40,8 @@ const COLOURS: [(&str, RGBColor); 16] = [
     ("std-threads", RGBColor(170, 170, 170)),
 ];
 
-struct Line {
-    backend: &'static str,
+struct Line<'a> {
+    name: &'a str,
     colour: RGBColor,
     points: Vec<(f64, f64)>,
 }
@@ -55,7 +59,7 @@ pub(super) fn draw(results: &Results, suite: &Suite, directory: &Path) -> Result
                 let words = subject.split([' ', ',']).filter(|word| !word.is_empty());
                 let name: Vec<_> = words.chain(["by", axis_name(axis)]).collect();
                 let path = directory.join(name.join("-") + ".svg");
-                save(&path, &title(&subject, &rows), axis, &lines)?;
+                save(&path, [&title(&subject, &rows), axis_name(axis), SPEED_UP], &lines)?;
                 paths.push(path);
             }
         }
@@ -70,12 +74,26 @@ pub(super) fn draw_by_size(results: &Results, workload: &str, path: &Path) -> Re
     let first = rows.first().filter(|_| !lines.is_empty());
     let first =
         first.with_context(|| format!("`{workload}` needs two sizes and the serial loop"))?;
-    save(path, &first.about, Axis::Size, &lines)
+    save(path, [&first.about, axis_name(Axis::Size), SPEED_UP], &lines)
 }
 
-fn save(path: &Path, title: &str, axis: Axis, lines: &[Line]) -> Result<()> {
+/// Draws each named series of ratios that has any points.
+pub(crate) fn draw_ratios<'a>(
+    path: &Path,
+    labels: Labels,
+    series: impl Iterator<Item = (&'a str, Vec<(f64, f64)>)>,
+) -> Result<()> {
+    let series = series.filter(|(_, points)| !points.is_empty());
+    let colours = COLOURS.iter().step_by(2).map(|&(_, colour)| colour).cycle();
+    let line = |((name, points), colour)| Line { name, colour, points };
+    let lines: Vec<_> = series.zip(colours).map(line).collect();
+    ensure!(!lines.is_empty(), "nothing to chart");
+    save(path, labels, &lines)
+}
+
+fn save(path: &Path, labels: Labels, lines: &[Line]) -> Result<()> {
     let directory = path.parent().map_or(Ok(()), fs::create_dir_all).map_err(anyhow::Error::from);
-    let drawn = directory.and_then(|()| plot(path, title, axis, lines));
+    let drawn = directory.and_then(|()| plot(path, labels, lines));
     drawn.with_context(|| format!("cannot draw {}", path.display()))
 }
 
@@ -114,7 +132,7 @@ fn title(subject: &str, rows: &[&Row]) -> String {
     }
 }
 
-fn lines(rows: &[&Row], axis: Axis) -> Vec<Line> {
+fn lines(rows: &[&Row], axis: Axis) -> Vec<Line<'static>> {
     let mut xs = distinct(rows.iter().filter_map(|row| coordinate(&row.point, axis)));
     xs.sort_unstable();
     let line = |(backend, colour)| {
@@ -122,7 +140,7 @@ fn lines(rows: &[&Row], axis: Axis) -> Vec<Line> {
             let here = rows.iter().filter(|row| coordinate(&row.point, axis) == Some(x));
             Some((x as f64, geometric_mean(here.filter_map(|r| r.speed_up(backend, "serial")))?))
         };
-        Line { backend, colour, points: xs.iter().filter_map(point).collect() }
+        Line { name: backend, colour, points: xs.iter().filter_map(point).collect() }
     };
     COLOURS.into_iter().map(line).filter(|line| line.points.len() > 1).collect()
 }
@@ -138,7 +156,7 @@ fn ratio_ticks(low: f64, high: f64) -> Vec<f64> {
     all[first..=last].to_vec()
 }
 
-fn plot(path: &Path, title: &str, axis: Axis, lines: &[Line]) -> Result<()> {
+fn plot(path: &Path, [title, across, up]: Labels, lines: &[Line]) -> Result<()> {
     let points = || lines.iter().flat_map(|line| &line.points);
     let mut xs = distinct(points().map(|point| point.0));
     xs.sort_unstable_by(f64::total_cmp);
@@ -148,7 +166,9 @@ fn plot(path: &Path, title: &str, axis: Axis, lines: &[Line]) -> Result<()> {
 
     let canvas = SVGBackend::new(path, CANVAS).into_drawing_area();
     canvas.fill(&WHITE)?;
-    let (area, legend) = canvas.split_horizontally(CANVAS.0 - LEGEND_WIDTH);
+    let letters = lines.iter().map(|line| line.name.len()).max().unwrap_or(0);
+    let legend_width = 38 + LETTER_WIDTH * u32::try_from(letters)?;
+    let (area, legend) = canvas.split_horizontally(CANVAS.0 - legend_width);
     let mut chart = ChartBuilder::on(&area)
         .caption(title, (FONT, 22))
         .margin(16)
@@ -160,8 +180,8 @@ fn plot(path: &Path, title: &str, axis: Axis, lines: &[Line]) -> Result<()> {
         )?;
     chart
         .configure_mesh()
-        .x_desc(axis_name(axis))
-        .y_desc("speed-up over the serial loop")
+        .x_desc(across)
+        .y_desc(up)
         .x_label_formatter(&|x| units::short_count(*x))
         .y_label_formatter(&|y| format!("{}×", *y as f32))
         .label_style((FONT, 16))
@@ -171,12 +191,12 @@ fn plot(path: &Path, title: &str, axis: Axis, lines: &[Line]) -> Result<()> {
     chart.draw_series(LineSeries::new([(left, 1.0), (right, 1.0)], BLACK.mix(0.6)))?;
 
     // Last to first, so that where lines coincide this project's stay visible.
-    for (place, Line { backend, colour, points }) in lines.iter().enumerate().rev() {
+    for (place, Line { name, colour, points }) in lines.iter().enumerate().rev() {
         let style = colour.filled().stroke_width(2);
         chart.draw_series(LineSeries::new(points.iter().copied(), style).point_size(3))?;
         let y = 60 + 24 * i32::try_from(place)?;
         legend.draw(&PathElement::new([(0, y + 6), (22, y + 6)], colour.stroke_width(3)))?;
-        legend.draw(&Text::new(*backend, (30, y), (FONT, 16)))?;
+        legend.draw(&Text::new(*name, (30, y), (FONT, 16)))?;
     }
     Ok(canvas.present()?)
 }

@@ -7,9 +7,9 @@ use anyhow::{Context, Result, ensure};
 mod break_even;
 mod build;
 mod build_cost;
-mod charts;
+pub(crate) mod charts;
 mod cpp;
-mod docs;
+pub(crate) mod docs;
 mod machine;
 mod options;
 mod plan;
@@ -20,6 +20,7 @@ mod rounds;
 mod suites;
 
 pub(crate) use options::Options;
+pub(crate) use report::units;
 
 use self::machine::Machine;
 use self::results::Results;

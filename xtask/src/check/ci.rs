@@ -14,6 +14,7 @@ const BENCHES: [&str; 3] = ["benches/programs", "benches/patched/api", "benches/
 const APART: &str = if cfg!(windows) { "--target-dir target/ci" } else { "" };
 
 const SOAK_SECONDS: u64 = 5;
+const SIMULATED_SEEDS: u64 = 100;
 
 #[derive(Args)]
 pub(crate) struct Options {
@@ -32,6 +33,7 @@ enum Step {
     Cpp,
     CompileFail,
     Loom,
+    Simulate,
     Soak,
 }
 
@@ -57,6 +59,7 @@ impl Step {
             Self::Cpp => super::cpp::run(),
             Self::CompileFail => compile_fail(),
             Self::Loom => loom::run(&loom::Options::default()),
+            Self::Simulate => crate::simulate::check(1, SIMULATED_SEEDS),
             Self::Soak => soak::run(&soak::Options { seconds: SOAK_SECONDS, seed: None }),
         }
     }

@@ -20,14 +20,14 @@ pub(crate) mod tsan;
 const LIBRARIES: &str = "--package fork-union-core --package fork-union-iter";
 
 /// Cargo in the workspace, with arguments that are separated by spaces.
-fn cargo(arguments: &str) -> Command {
+pub(crate) fn cargo(arguments: &str) -> Command {
     let mut cargo = workspace::cargo();
     cargo.args(arguments.split_whitespace());
     cargo
 }
 
 /// Shows `command`, runs it, and fails if it does.
-fn execute(command: &mut Command) -> Result<()> {
+pub(crate) fn execute(command: &mut Command) -> Result<()> {
     let arguments: Vec<_> = command.get_args().map(|argument| argument.to_string_lossy()).collect();
     let program = Path::new(command.get_program()).file_stem().unwrap_or_default();
     let line = format!("{} {}", program.display(), arguments.join(" "));
@@ -38,7 +38,7 @@ fn execute(command: &mut Command) -> Result<()> {
 }
 
 /// What `command` prints. Its complaints go to the terminal.
-fn output_of(command: &mut Command) -> Result<String> {
+pub(crate) fn output_of(command: &mut Command) -> Result<String> {
     let program = command.get_program().display().to_string();
     let output = command.stderr(Stdio::inherit()).output();
     let output = output.with_context(|| format!("cannot run {program}"))?;

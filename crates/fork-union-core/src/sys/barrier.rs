@@ -19,7 +19,7 @@ pub(crate) fn heavy() -> bool {
 
 pub(crate) use os::register;
 
-#[cfg(all(target_os = "linux", not(any(miri, loom))))]
+#[cfg(all(target_os = "linux", not(any(miri, loom, simulated))))]
 mod os {
     const PRIVATE_EXPEDITED: libc::c_int = 1 << 3;
     const REGISTER_PRIVATE_EXPEDITED: libc::c_int = 1 << 4;
@@ -39,7 +39,7 @@ mod os {
     }
 }
 
-#[cfg(all(windows, not(any(miri, loom))))]
+#[cfg(all(windows, not(any(miri, loom, simulated))))]
 mod os {
     #[link(name = "kernel32")]
     unsafe extern "system" {
@@ -57,7 +57,7 @@ mod os {
 }
 
 /// In a model both fences are real ones. Elsewhere there is no such call.
-#[cfg(any(miri, loom, not(any(target_os = "linux", windows))))]
+#[cfg(any(miri, loom, not(any(target_os = "linux", windows, simulated))))]
 mod os {
     pub(crate) fn register() -> bool {
         cfg!(loom)
@@ -65,5 +65,14 @@ mod os {
 
     pub(super) fn interrupt_all() -> bool {
         cfg!(loom)
+    }
+}
+
+#[cfg(simulated)]
+mod os {
+    pub(super) use machine::interrupt_all;
+
+    pub(crate) fn register() -> bool {
+        true
     }
 }

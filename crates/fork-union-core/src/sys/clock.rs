@@ -26,7 +26,7 @@ impl Moment {
 }
 
 /// The time-stamp counter costs a third of `Instant::now`, and never a system call.
-#[cfg(all(target_arch = "x86_64", not(any(miri, loom, target_os = "unknown"))))]
+#[cfg(all(target_arch = "x86_64", not(any(miri, loom, simulated, target_os = "unknown"))))]
 mod source {
     #[inline]
     pub(super) fn ticks() -> u64 {
@@ -42,7 +42,7 @@ mod source {
 }
 
 /// The virtual counter, which runs at anything from 24 MHz to 1 GHz.
-#[cfg(all(target_arch = "aarch64", not(any(miri, loom, target_os = "unknown"))))]
+#[cfg(all(target_arch = "aarch64", not(any(miri, loom, simulated, target_os = "unknown"))))]
 mod source {
     use std::arch::asm;
 
@@ -65,7 +65,7 @@ mod source {
 
 #[cfg(all(
     any(miri, not(any(target_arch = "x86_64", target_arch = "aarch64"))),
-    not(any(loom, target_os = "unknown"))
+    not(any(loom, simulated, target_os = "unknown"))
 ))]
 mod source {
     use std::{sync::LazyLock, time::Instant};
@@ -90,6 +90,11 @@ mod source {
     pub(super) fn nanos(ticks: u64) -> u64 {
         ticks
     }
+}
+
+#[cfg(simulated)]
+mod source {
+    pub(super) use {machine::now as ticks, std::convert::identity as nanos};
 }
 
 /// The end of a timed wait. Unlike a [`Moment`] it is exact.

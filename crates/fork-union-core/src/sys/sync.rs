@@ -20,7 +20,7 @@ pub(crate) mod plain {
     pub(crate) use std::sync::atomic::AtomicU64;
 }
 
-#[cfg(not(all(test, loom)))]
+#[cfg(not(any(all(test, loom), simulated)))]
 mod implementation {
     pub(crate) use super::plain::AtomicU64;
     pub(super) use std::cell::UnsafeCell as RawUnsafeCell;
@@ -51,6 +51,16 @@ mod implementation {
     pub(crate) use per_thread;
 }
 
+/// The machine of `checks/simulate`.
+#[cfg(simulated)]
+mod implementation {
+    pub(crate) use machine::sync::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize, fence};
+    pub(super) use machine::sync::{
+        Condvar as RawCondvar, Mutex as RawMutex, UnsafeCell as RawUnsafeCell,
+    };
+    pub(crate) use machine::{per_thread, sync::MutexGuard, sync::spin_loop, thread};
+}
+
 /// A cell whose accesses loom checks for races. Use each pointer at once.
 pub(crate) struct UnsafeCell<T>(RawUnsafeCell<T>);
 
@@ -62,17 +72,17 @@ impl<T> UnsafeCell<T> {
 
     #[inline(always)]
     pub(crate) fn for_reading(&self) -> *const T {
-        #[cfg(all(test, loom))]
+        #[cfg(any(all(test, loom), simulated))]
         return self.0.with(|pointer| pointer);
-        #[cfg(not(all(test, loom)))]
+        #[cfg(not(any(all(test, loom), simulated)))]
         self.0.get()
     }
 
     #[inline(always)]
     pub(crate) fn for_writing(&self) -> *mut T {
-        #[cfg(all(test, loom))]
+        #[cfg(any(all(test, loom), simulated))]
         return self.0.with_mut(|pointer| pointer);
-        #[cfg(not(all(test, loom)))]
+        #[cfg(not(any(all(test, loom), simulated)))]
         self.0.get()
     }
 }

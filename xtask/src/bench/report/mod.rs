@@ -2,7 +2,7 @@
 
 mod gains;
 mod page;
-pub(super) mod units;
+pub(crate) mod units;
 
 pub(super) use self::gains::{Contest, Gains, INSIDE, OUTSIDE, SERIAL};
 pub(super) use self::page::{Column, Page};
