@@ -1,4 +1,4 @@
-//! `cargo xtask loom`: the models in the core's `verification/models.rs`.
+//! `cargo xtask loom`: the models in the core's `verification` folder.
 
 use std::process::Command;
 

@@ -1,5 +1,6 @@
 //! One of a pool's N places to run, and everything that other threads look for there.
 
+#[cfg(not(all(test, loom)))]
 use std::sync::OnceLock;
 
 use crossbeam_utils::CachePadded;
@@ -11,6 +12,8 @@ use crate::state::deque::{Deque, Hint};
 use crate::state::occupancy::Occupancy;
 use crate::state::queue::Queue;
 use crate::state::tenancy::Tenancy;
+#[cfg(all(test, loom))]
+use crate::sys::model::OnceLock;
 use crate::sys::sync::{Acquire, AtomicBool, AtomicUsize, Relaxed, Release};
 
 pub(super) struct Seat {

@@ -7,13 +7,17 @@ use super::sync::{SeqCst, fence};
 /// Valid only once [`register`] has returned true.
 #[inline(always)]
 pub(crate) fn light() {
-    if cfg!(loom) { fence(SeqCst) } else { std::sync::atomic::compiler_fence(SeqCst) }
+    #[cfg(all(test, loom))]
+    super::model::asymmetric_fence();
+    std::sync::atomic::compiler_fence(SeqCst);
 }
 
 /// False if the OS has since refused the call, and nothing was ordered.
 #[must_use]
 pub(crate) fn heavy() -> bool {
     fence(SeqCst);
+    #[cfg(all(test, loom))]
+    super::model::asymmetric_fence();
     os::interrupt_all()
 }
 

@@ -3,6 +3,8 @@
 pub(crate) mod barrier;
 pub mod clock;
 pub(crate) mod memory;
+#[cfg(all(test, loom))]
+pub(crate) mod model;
 pub(crate) mod once;
 pub(crate) mod park;
 pub(crate) mod process;

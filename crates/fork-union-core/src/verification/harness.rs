@@ -1,0 +1,176 @@
+//! What the models share.
+
+use std::sync::Arc;
+
+use loom::cell::UnsafeCell;
+use loom::sync::{Condvar, Mutex};
+use loom::thread;
+
+use crate::state::latch::Event;
+use crate::state::local;
+use crate::{Builder, ThreadPool, Worker};
+
+/// In words.
+const STACK: usize = 1 << 14;
+
+/// Checks `program` under every schedule with up to this many preemptions.
+pub(super) fn model(preemptions: usize, program: fn()) {
+    let mut checker = loom::model::Builder::new();
+    checker.preemption_bound.get_or_insert(preemptions);
+    checker.max_branches = 5_000;
+    checker.check(move || {
+        crate::sys::model::reset();
+        // This thread's stack is too small for a pool.
+        beside(program).join().unwrap();
+    });
+}
+
+pub(super) fn beside(body: impl FnOnce() + Send + 'static) -> thread::JoinHandle<()> {
+    thread::Builder::new().stack_size(STACK).spawn(body).unwrap()
+}
+
+/// Runs `first` on this thread and `second` on another, and returns what they shared.
+pub(super) fn race<S: Send + Sync + 'static>(
+    shared: S,
+    first: impl FnOnce(&S),
+    second: impl FnOnce(&S) + Send + 'static,
+) -> Arc<S> {
+    let shared = Arc::new(shared);
+    let other = Arc::clone(&shared);
+    let second = beside(move || second(&other));
+    first(&shared);
+    second.join().unwrap();
+    shared
+}
+
+/// Lets the other threads run until they block, in one way only, which leaves far fewer schedules.
+pub(super) fn settle() {
+    loom::stop_exploring();
+    thread::yield_now();
+    loom::explore();
+}
+
+pub(super) fn builder(threads: usize) -> Builder {
+    ThreadPool::builder().threads(threads).stack_size(STACK)
+}
+
+/// A pool whose closing is not explored, since other models cover that.
+pub(super) struct Pool(pub(super) ThreadPool);
+
+impl std::ops::Deref for Pool {
+    type Target = ThreadPool;
+
+    fn deref(&self) -> &ThreadPool {
+        &self.0
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        loom::skip_branch();
+    }
+}
+
+/// Its threads start at any point of the program, so they meet it both awake and asleep.
+pub(super) fn pool(threads: usize) -> Pool {
+    Pool(builder(threads).build().unwrap())
+}
+
+/// Its threads have started and fallen asleep.
+pub(super) fn asleep(threads: usize) -> Pool {
+    let pool = pool(threads);
+    settle();
+    pool
+}
+
+/// A pool, and the worker of its first seat, which has not been started.
+pub(super) fn hold_back_first(builder: Builder) -> (Pool, Worker) {
+    let mut first = None;
+    let pool = builder.build_with(|worker| {
+        match worker.index() {
+            0 => first = Some(worker),
+            _ => drop(beside(|| worker.run())),
+        }
+        Ok(())
+    });
+    (Pool(pool.unwrap()), first.unwrap())
+}
+
+/// A pool for a caller and one thread. The thread of the caller's seat, which would only sleep and
+/// multiply the schedules, never starts. So the caller must find no unrelated work to pass to it.
+pub(super) fn pair() -> Pool {
+    hold_back_first(builder(2)).0
+}
+
+/// Sleeps until `event` has happened, with none of the scheduler's fences.
+pub(super) fn sleep_until(event: &impl Event) {
+    let parker = local::parker();
+    event.subscribe(parker);
+    while !event.has_happened() {
+        parker.park(None);
+    }
+}
+
+/// A counter that fails the model if two threads use it in no order.
+#[derive(Default)]
+pub(super) struct Data(UnsafeCell<usize>);
+
+// SAFETY: loom runs one thread at a time, and fails the model on any unordered access.
+unsafe impl Sync for Data {}
+
+impl Data {
+    pub(super) fn bump(&self) {
+        // SAFETY: as above.
+        self.0.with_mut(|value| *unsafe { &mut *value } += 1);
+    }
+
+    pub(super) fn get(&self) -> usize {
+        // SAFETY: as above.
+        self.0.with(|value| unsafe { *value })
+    }
+}
+
+pub(super) fn counts<const N: usize>(data: &[Data; N]) -> [usize; N] {
+    data.each_ref().map(Data::get)
+}
+
+/// Blocks a thread behind the scheduler's back, as user code may. Its clones are the same gate.
+#[derive(Clone, Default)]
+pub(super) struct Gate(Arc<(Mutex<bool>, Condvar)>);
+
+impl Gate {
+    pub(super) fn open(&self) {
+        *self.0.0.lock().unwrap() = true;
+        self.0.1.notify_all();
+    }
+
+    pub(super) fn pass(&self) {
+        let mut is_open = self.0.0.lock().unwrap();
+        while !*is_open {
+            is_open = self.0.1.wait(is_open).unwrap();
+        }
+    }
+
+    pub(super) fn opener(&self) -> impl FnOnce() + Send + use<> {
+        let gate = self.clone();
+        move || gate.open()
+    }
+
+    pub(super) fn passer(&self) -> impl FnOnce() + Send + use<> {
+        let gate = self.clone();
+        move || gate.pass()
+    }
+}
+
+/// A `join` that ends only if another thread takes its second half. That is the point of any model
+/// that calls it, so what follows is not explored.
+pub(super) fn join_with_help(pool: &ThreadPool) {
+    let gate = Gate::default();
+    pool.join(gate.passer(), || (loom::skip_branch(), gate.open()));
+}
+
+/// Runs `body` as a second half that another thread takes, while this one waits for it.
+pub(super) fn on_thief(pool: &ThreadPool, body: impl FnOnce() + Send) {
+    let stolen = Gate::default();
+    pool.join(stolen.passer(), || (stolen.open(), body()));
+}
