@@ -101,7 +101,7 @@ impl Scheduler {
         if self.detached.unfinished.fetch_sub(1, AcqRel) == 1 {
             fence(SeqCst);
             if self.detached.is_watched.load(Relaxed) {
-                self.backlog().tasks.remind_watchers();
+                self.backlog().tasks.remind_watchers(self.serves_backlog());
             }
             self.release_threads_if_finished();
         }

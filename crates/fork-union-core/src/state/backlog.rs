@@ -89,6 +89,10 @@ impl State {
             .map(|source| source.0)
     }
 
+    fn wake_watchers(&mut self) {
+        self.watchers.drain(..).for_each(Parker::unpark);
+    }
+
     /// Moves claimed tasks to `spent`, so that each queue starts with a live one and is mostly live.
     fn sweep(&mut self, spent: &mut Vec<Entry>) {
         for queue in [&mut self.queue, &mut self.demanded, &mut self.needed] {
@@ -127,7 +131,7 @@ impl Backlog {
             self.available.store(available, Relaxed);
         }
         if state.counts.is_settled() {
-            state.watchers.drain(..).for_each(Parker::unpark);
+            state.wake_watchers();
         }
         drop(state);
         for task in spent {
@@ -204,8 +208,12 @@ impl Backlog {
         }
     }
 
-    /// Wakes the watchers if the backlog is settled, for when something else that they need has happened.
-    pub(crate) fn remind_watchers(&self) {
-        self.edit(|_| ());
+    /// Wakes the watchers, for when something else that they need has happened. If they also
+    /// `need_settled`, and the backlog is not, a later change does that.
+    pub(crate) fn remind_watchers(&self, need_settled: bool) {
+        let mut state = self.state.lock();
+        if !need_settled || state.counts.is_settled() {
+            state.wake_watchers();
+        }
     }
 }
