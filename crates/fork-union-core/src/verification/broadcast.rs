@@ -1,43 +1,39 @@
 //! Broadcasts: their list, and how they reach each seat.
 
 use std::ptr::NonNull;
+use std::sync::Arc;
 
-use super::harness::{Data, Gate, Pool, asleep, counts, model, on_thief, pair, pool, race, settle};
+use super::harness::{
+    Data, Gate, Pool, asleep, beside, counts, model, on_thief, pair, pool, race, settle,
+};
 use crate::state::broadcasts::{Broadcasts, Cursor, Notice};
 
 /// The list, and the cursors of two seats.
 type List = (Broadcasts, [Cursor; 2]);
 
-fn post((broadcasts, _): &List) {
-    let notice = Box::leak(Box::new(Notice::new(&|_| (), None, false, 2)));
+fn post((broadcasts, _): &List, seats: usize) -> usize {
+    let notice = NonNull::from(Box::leak(Box::new(Notice::new(&|_| (), None, false, seats))));
     // SAFETY: the notice and its body are never freed, and it has no group.
-    unsafe { broadcasts.post(NonNull::from(notice)) };
+    unsafe { broadcasts.post(notice) };
+    notice.addr().get()
 }
 
-/// The addresses of the notices that `seat` finds, up to `most`.
-fn follow((broadcasts, cursors): &List, seat: usize, most: usize) -> Vec<usize> {
+/// The addresses of the notices that `seat` finds.
+fn follow((broadcasts, cursors): &List, seat: usize) -> Vec<usize> {
     // SAFETY: each seat is followed by one thread at a time.
     let turns = std::iter::from_fn(|| unsafe { broadcasts.take_next(&cursors[seat], seat) });
-    turns.take(most).map(|turn| std::ptr::from_ref(turn.notice()).addr()).collect()
+    turns.map(|turn| std::ptr::from_ref(turn.notice()).addr()).collect()
 }
 
 #[test]
-fn seats_that_have_fallen_behind_take_every_notice_in_one_order() {
+fn seats_that_have_fallen_behind_take_every_notice_in_order() {
     model(3, || {
-        let (list, mut early) = (List::default(), Vec::new());
-        post(&list);
-        let post_and_follow = |list: &List| {
-            (0..2).for_each(|_| post(list));
-            early = follow(list, 0, 3);
-        };
-        let late = std::sync::Arc::new(std::sync::Mutex::new(Vec::new()));
-        let found = std::sync::Arc::clone(&late);
-        let list = race(list, post_and_follow, move |list| {
-            let notices = follow(list, 1, 3);
-            *found.lock().unwrap() = notices;
-        });
-        let rest = follow(&list, 1, 3);
-        assert_eq!((early.len(), [late.lock().unwrap().clone(), rest].concat()), (3, early));
+        let list = Arc::new(List::default());
+        let (first, other) = (post(&list, 2), Arc::clone(&list));
+        let early = beside(move || follow(&other, 1));
+        let posted = [first, post(&list, 2), post(&list, 2)];
+        assert_eq!(follow(&list, 0), posted);
+        assert_eq!([early.join().unwrap(), follow(&list, 1)].concat(), posted);
     });
 }
 
@@ -86,5 +82,23 @@ fn a_scope_outlasts_its_broadcasts() {
             scope.spawn_broadcast(|_, _| assert_eq!(data.get(), 1));
         });
         data.bump();
+    });
+}
+
+#[test]
+fn the_last_seat_of_a_cluster_reports_for_all_of_it() {
+    model(2, || {
+        let (list, data) = (List::default(), <[Data; 2]>::default());
+        // The second cluster is seats 16 and 17.
+        post(&list, 18);
+        let end_turn = |seat: usize| {
+            move |((broadcasts, cursors), data): &(List, [Data; 2])| {
+                // SAFETY: each cursor has its own thread.
+                let turn = unsafe { broadcasts.take_next(&cursors[seat], 16 + seat) }.unwrap();
+                data[seat].bump();
+                turn.end().inspect(|_| data.iter().for_each(Data::bump));
+            }
+        };
+        assert_eq!(counts(&race((list, data), end_turn(0), end_turn(1)).1), [2, 2]);
     });
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::harness::{Data, builder, model, settle};
+use super::harness::{Data, Gate, asleep, builder, model, settle};
 use crate::scheduler::Order;
 
 #[test]
@@ -18,6 +18,17 @@ fn closing_runs_the_tasks_that_a_pause_held_back() {
 }
 
 #[test]
+fn closing_outlasts_a_spawned_task() {
+    model(3, || {
+        let (pool, data) = (builder(1).build().unwrap(), Arc::new(Data::default()));
+        let inner = Arc::clone(&data);
+        pool.scheduler().spawn(Order::Lifo, move || inner.bump());
+        drop(pool);
+        assert_eq!(data.get(), 1);
+    });
+}
+
+#[test]
 fn the_last_task_ends_every_thread() {
     model(1, || {
         let (pool, data) = (builder(2).build().unwrap(), Arc::new(Data::default()));
@@ -26,5 +37,46 @@ fn the_last_task_ends_every_thread() {
         pool.scheduler().spawn(Order::Lifo, move || inner.bump());
         drop(pool);
         assert_eq!(data.get(), 1);
+    });
+}
+
+#[test]
+fn cancelling_the_last_task_ends_every_thread() {
+    model(1, || {
+        let mut pool = builder(2).build().unwrap();
+        settle();
+        let task = pool.submit(|| ());
+        pool.detach_threads();
+        drop(pool);
+        _ = task.cancel();
+    });
+}
+
+#[test]
+fn hooks_have_the_seat_before_and_after_all_work() {
+    model(1, || {
+        let data = Arc::new(Data::default());
+        let hook = |earlier| {
+            let data = Arc::clone(&data);
+            move |_| (assert_eq!(data.get(), earlier), data.bump()).1
+        };
+        let pool = builder(1).on_start(hook(0)).on_exit(hook(2)).wait_for_threads().build();
+        pool.unwrap().install(|| data.bump());
+        assert_eq!(data.get(), 3);
+    });
+}
+
+#[test]
+fn a_reset_waits_only_for_the_tasks_of_the_old_threads() {
+    model(1, || {
+        let (mut pool, outer) = (asleep(1), builder(1).build_without_threads());
+        let (carried_over, has_reset) = (Gate::default(), Gate::default());
+        pool.detach(carried_over.passer());
+        settle();
+        let (start, pass) = (carried_over.opener(), has_reset.passer());
+        pool.detach(|| _ = (start(), pass()));
+        outer.install(|| pool.0.reset(1)).unwrap();
+        loom::skip_branch();
+        has_reset.open();
     });
 }

@@ -6,6 +6,7 @@ use loom::cell::UnsafeCell;
 use loom::sync::{Condvar, Mutex};
 use loom::thread;
 
+use crate::scheduler::Scheduler;
 use crate::state::latch::Event;
 use crate::state::local;
 use crate::{Builder, ThreadPool, Worker};
@@ -25,7 +26,9 @@ pub(super) fn model(preemptions: usize, program: fn()) {
     });
 }
 
-pub(super) fn beside(body: impl FnOnce() + Send + 'static) -> thread::JoinHandle<()> {
+pub(super) fn beside<R: Send + 'static>(
+    body: impl FnOnce() -> R + Send + 'static,
+) -> thread::JoinHandle<R> {
     thread::Builder::new().stack_size(STACK).spawn(body).unwrap()
 }
 
@@ -173,4 +176,28 @@ pub(super) fn join_with_help(pool: &ThreadPool) {
 pub(super) fn on_thief(pool: &ThreadPool, body: impl FnOnce() + Send) {
     let stolen = Gate::default();
     pool.join(stolen.passer(), || (stolen.open(), body()));
+}
+
+/// Makes a thread wait as it does for its own work, until this is dropped.
+pub(super) struct Stall(ThreadPool);
+
+impl Stall {
+    /// The stall, and the wait. That is for a task of a paused pool without threads.
+    pub(super) fn new() -> (Self, impl FnOnce() + Send) {
+        let pool = builder(1).build_without_threads();
+        pool.pause();
+        let task = pool.submit(|| ());
+        (Self(pool), || task.wait())
+    }
+}
+
+impl Drop for Stall {
+    fn drop(&mut self) {
+        self.0.unpause();
+    }
+}
+
+/// Calls `body` with the scheduler whose work this thread is running.
+pub(super) fn with_scheduler(body: impl FnOnce(&Scheduler)) {
+    Scheduler::with_current(|current| body(current.unwrap()));
 }

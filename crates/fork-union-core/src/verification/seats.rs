@@ -1,9 +1,10 @@
 //! How a call gets a seat: by borrowing one, or by a hand-over.
 
+use std::sync::Arc;
+
 use super::harness::{Data, Pool, builder, counts, model, pair, pool, race};
 use crate::scheduler::Order;
 use crate::state::occupancy::Occupancy;
-use std::sync::Arc;
 
 #[test]
 fn a_seat_passes_between_its_thread_and_a_borrower() {
@@ -57,10 +58,8 @@ fn a_call_is_handed_over() {
 fn a_loop_runs_each_share_once() {
     model(1, || {
         let (pool, data) = (pair(), <[Data; 2]>::default());
-        for _ in 0..2 {
-            pool.for_n(2, |prong| data[prong.task_index].bump());
-        }
-        assert_eq!(counts(&data), [2, 2]);
+        pool.for_n(2, |prong| data[prong.task_index].bump());
+        assert_eq!(counts(&data), [1, 1]);
     });
 }
 

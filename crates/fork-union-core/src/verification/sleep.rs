@@ -1,10 +1,29 @@
 //! Idle threads: the sleep protocol, and then each of its short cuts.
 
+use std::sync::Arc;
+
 use super::harness::{
-    Gate, asleep, beside, builder, hold_back_first, join_with_help, model, on_thief, pair, pool,
-    settle,
+    Data, Gate, asleep, beside, builder, hold_back_first, join_with_help, model, on_thief, pair,
+    pool, race, settle, with_scheduler,
 };
 use crate::scheduler::{Order, Search};
+use crate::state::seat_set::SeatSet;
+
+#[test]
+fn a_set_of_seats_publishes_what_came_before() {
+    type Shared = (SeatSet, Data);
+    model(2, || {
+        let sleeper = |(set, data): &Shared| {
+            data.bump();
+            set.insert(0);
+            (!set.contains(0)).then(|| data.bump());
+        };
+        let waker = |(set, data): &Shared| {
+            set.iter().for_each(|seat| (data.bump(), assert!(set.remove(seat))).1);
+        };
+        assert!(race((SeatSet::new(1), Data::default()), sleeper, waker).1.get() > 0);
+    });
+}
 
 #[test]
 fn a_job_wakes_a_thread() {
@@ -41,11 +60,7 @@ fn other_work_renews_announcements() {
     model(1, || {
         let pool = pair();
         let scheduler = pool.scheduler();
-        let unrelated = || {
-            let join =
-                |current: Option<&crate::scheduler::Scheduler>| current.unwrap().join(|| (), || ());
-            crate::scheduler::Scheduler::with_current(join);
-        };
+        let unrelated = || with_scheduler(|scheduler| _ = scheduler.join(|| (), || ()));
         let thief = || {
             settle();
             scheduler.spawn(Order::Lifo, unrelated);
@@ -76,6 +91,26 @@ fn a_searcher_that_loses_its_seat_wakes_another() {
         pool.scheduler().spawn(Order::Lifo, done.opener());
         done.pass();
         join_with_help(&pool);
+    });
+}
+
+#[test]
+fn a_searcher_that_loses_its_seat_passes_a_broadcast_on() {
+    model(1, || {
+        let (pool, other_caller) = (Arc::new(asleep(2)), Gate::default());
+        let (other, reached) = (Arc::clone(&pool), Gate::default());
+        let leave = other_caller.passer();
+        let first_seat = beside(move || other.install(leave));
+        settle();
+        // This wakes the second seat's thread, and the call below may take that seat before it does.
+        let gate = reached.clone();
+        pool.scheduler().spawn_broadcast(move |seat| _ = (seat == 0).then(|| gate.open()));
+        pool.install(|| {
+            other_caller.open();
+            first_seat.join().unwrap();
+            reached.pass();
+            loom::skip_branch();
+        });
     });
 }
 

@@ -1,6 +1,9 @@
 //! Threads that sleep on their seats, while they wait for their own work.
 
-use super::harness::{Data, Gate, join_with_help, model, on_thief, pair, settle};
+use super::harness::{
+    Data, Gate, Stall, asleep, beside, builder, hold_back_first, join_with_help, model, on_thief,
+    pair, settle,
+};
 use crate::isolate;
 use crate::scheduler::Order;
 
@@ -39,5 +42,39 @@ fn an_isolated_waiter_leaves_other_work_alone() {
         let (pool, caller) = (pair(), loom::thread::current().id());
         let other = move || assert_ne!(loom::thread::current().id(), caller);
         isolate(|| on_thief(&pool, || pool.scheduler().spawn(Order::Lifo, other)));
+    });
+}
+
+#[test]
+fn a_waiter_wakes_for_a_task_that_has_no_thread() {
+    model(2, || {
+        let (pool, gate, (_stall, wait)) = (asleep(1), Gate::default(), Stall::new());
+        pool.scheduler().spawn(Order::Lifo, wait);
+        settle();
+        pool.scheduler().spawn(Order::Lifo, gate.opener());
+        gate.pass();
+        loom::skip_branch();
+    });
+}
+
+#[test]
+fn a_waiter_wakes_for_a_half_that_has_no_thread() {
+    model(2, || {
+        let (pool, (_stall, wait)) = (pair(), Stall::new());
+        pool.scheduler().spawn(Order::Lifo, wait);
+        settle();
+        join_with_help(&pool);
+    });
+}
+
+#[test]
+fn a_caller_that_stops_watching_wakes_a_waiter() {
+    model(0, || {
+        let (pool, first) = hold_back_first(builder(2).caller_takes_part(false));
+        let (_stall, wait) = Stall::new();
+        pool.scheduler().spawn(Order::Lifo, wait);
+        settle();
+        beside(|| first.run());
+        join_with_help(&pool);
     });
 }

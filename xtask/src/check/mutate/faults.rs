@@ -9,7 +9,7 @@ pub(super) struct Fault {
     /// Spaces, comments, commas, semicolons and braces do not count.
     pub(super) pattern: &'static str,
     pub(super) instead: &'static str,
-    /// The model that is tried first.
+    /// The model that notices it.
     pub(super) model: &'static str,
 }
 
@@ -20,6 +20,8 @@ impl fmt::Display for Fault {
 }
 
 const RELAXED: &str = "crate::sys::sync::Relaxed";
+/// Whatever notices this fence would notice a `Release` or an `Acquire` one, which orders less.
+const ACQ_REL: &str = "crate::sys::sync::AcqRel";
 const NOTHING: &str = "()";
 
 /// Lists faults file by file, as `pattern => instead, model;`.
@@ -31,96 +33,171 @@ macro_rules! faults {
 
 pub(super) const FAULTS: &[Fault] = faults! {
     "pool/handle.rs" {
-        "is_done.store(true, «Release»)" => RELAXED, a_handle_delivers_to_a_sleeper_and_to_a_waker;
-        "is_done.load(«Acquire»)" => RELAXED, a_handle_delivers_to_a_sleeper_and_to_a_waker;
-        "«wakers.into_iter().for_each(Waker::wake)»" => NOTHING, a_handle_delivers_to_a_sleeper_and_to_a_waker;
+        "is_done.store(true, «Release»)" => RELAXED, a_handle_wakes_its_waiter;
+        "is_done.load(«Acquire»)" => RELAXED, a_handle_wakes_its_waiter;
+        "«parkers.into_iter().for_each(Parker::unpark)»" => NOTHING, a_handle_wakes_its_waiter;
+        "«waker.into_iter().for_each(Waker::wake)»" => NOTHING, a_handle_wakes_its_future;
     }
     "scheduler/broadcast.rs" {
-        "«write_then_read()»" => NOTHING, a_broadcast_reaches_a_lent_seat;
-        "«self.wake_holders(&|_| true)»" => NOTHING, a_broadcast_reaches_a_waiting_seat;
-        "«self.wake_idle(own)»" => NOTHING, a_broadcast_from_outside_wakes_every_thread;
+        "«self.announce_broadcast(None)»" => NOTHING, a_scope_outlasts_its_broadcasts;
+        "«self.announce_broadcast(self.thread_index())»" => NOTHING, a_broadcast_meets_on_every_seat;
+        "«self.count_spawn()»" => "0", a_broadcast_closes_the_pool_to_its_own_caller;
     }
     "scheduler/detached.rs" {
-        "«fence(SeqCst)»" => NOTHING, a_call_is_handed_over;
-        "«write_then_read()»" => NOTHING, a_call_is_handed_over;
-        "«self.announce(lineage, Origin::NONE)»" => NOTHING, a_call_is_handed_over;
-        "«self.announce(self.detached.root.lineage(), Origin::NONE)»" => NOTHING, nothing_starts_after_a_pause_and_a_wait;
-        "«self.finished(self.detached.frame())»" => NOTHING, nothing_starts_after_a_pause_and_a_wait;
-        "_ = «self.wake_thread(seat)»" => "false", a_call_is_handed_over;
+        "«self.announce_task(frame)»" => NOTHING, a_task_wakes_a_thread;
+        "«self.announce_task(Frame::ROOT)»" => NOTHING, a_handle_wakes_its_future;
+        "(Take::Any) { «self.backlog().announce()»" => NOTHING, nothing_starts_after_a_pause_and_a_wait;
+        "store(false, Relaxed); «self.backlog().announce()»" => NOTHING, a_reset_waits_only_for_the_tasks_of_the_old_threads;
+        "fetch_sub(1, «AcqRel»)" => RELAXED, waiting_for_all_outlasts_a_spawned_task;
+        "unfinished.load(«Acquire»)" => RELAXED, waiting_for_all_outlasts_a_spawned_task;
+        "== 1 { fence(«SeqCst»)" => ACQ_REL, waiting_for_all_outlasts_a_spawned_task;
+        "watch(parker); fence(«SeqCst»)" => ACQ_REL, waiting_for_all_outlasts_a_spawned_task;
+        "«self.detached.is_watched.load(Relaxed)»" => "false", waiting_for_all_outlasts_a_spawned_task;
+        "is_closing.store(true, «Release»)" => RELAXED, closing_outlasts_a_spawned_task;
+        "is_closing.load(«Acquire»)" => RELAXED, closing_outlasts_a_spawned_task;
+        "Release); fence(«SeqCst»)" => ACQ_REL, closing_outlasts_a_spawned_task;
+        "task); fence(«SeqCst»)" => ACQ_REL, cancelling_the_last_task_ends_every_thread;
+        "«self.set_paused(false)»" => NOTHING, closing_runs_the_tasks_that_a_pause_held_back;
+        "«self.release_threads_if_finished()» pub(crate) fn backlog" => NOTHING, the_last_task_ends_every_thread;
+        "fence(SeqCst); «self.release_threads_if_finished()»" => NOTHING, closing_outlasts_a_spawned_task;
+        "«server.release_threads_if_finished()»" => NOTHING, cancelling_the_last_task_ends_every_thread;
     }
     "scheduler/enter.rs" {
-        "«write_then_read()»; self.scheduler.wake_thread" => NOTHING, a_borrower_sends_its_seats_thread_on_an_errand;
-        "«self.has_broadcast_for(desk)» || (was_missed" => "false", a_broadcast_reaches_a_lent_seat;
-        "(«was_missed» &&" => "false", a_task_left_at_a_borrowed_seat_runs;
-        "«self.scheduler.wake_thread(self.index)»" => "false", a_borrower_sends_its_seats_thread_on_an_errand;
+        "«self.stop_watching()»" => NOTHING, a_caller_that_stops_watching_wakes_a_thread;
+        "«is_watching.store(false, Relaxed)»" => NOTHING, a_caller_that_stops_watching_wakes_a_thread;
+        "«self.announce_task(group.frame)»" => NOTHING, a_call_is_handed_over;
+        "«self.scheduler.wake_for_missed_seat()»" => NOTHING, a_missed_seat_wakes_its_thread;
     }
     "scheduler/execute.rs" {
-        "ran.report(); «write_then_read()»" => NOTHING, a_share_wakes_its_thread;
-        "«write_then_read()»; self.scheduler.finished(group)" => NOTHING, a_call_is_handed_over;
-        "«write_then_read()»; self.scheduler.finished(terms" => NOTHING, a_broadcast_from_outside_wakes_every_thread;
-        "«self.scheduler.job_finished(frame)»" => NOTHING, a_broadcast_reaches_a_waiting_seat;
-        "«self.scheduler.finished(group)»" => NOTHING, a_call_is_handed_over;
-        "«self.scheduler.finished(terms.frame)»" => NOTHING, a_broadcast_from_outside_wakes_every_thread;
-        "«self.scheduler.detached_changed()»" => NOTHING, nothing_starts_after_a_pause_and_a_wait;
-    }
-    "scheduler/find.rs" {
-        "«scheduler.wake_idle(Origin::NONE)»" => NOTHING, a_thief_announces_the_lanes_it_leaves;
-        "«scheduler.announce(ticket.lineage(), Origin::NONE)»" => NOTHING, a_thief_announces_the_tasks_it_leaves;
+        "«self.forget_announcements()»; let" => NOTHING, other_work_renews_announcements;
+        "«self.forget_announcements()»; self" => NOTHING, other_work_renews_announcements;
     }
     "scheduler/fork.rs" {
-        "inbox.offer(job) } { «write_then_read()»" => NOTHING, a_share_wakes_its_thread;
-        "«write_then_read()»; self.announce()" => NOTHING, a_waiting_owner_wakes_to_help_its_thief;
-        "«self.announce()»; } return Posted::Inbox" => NOTHING, wake_ups_fan_out;
-        "write_then_read(); «self.announce()»" => NOTHING, a_broadcast_reaches_a_waiting_seat;
+        "«self.announce_job(is_join)»" => NOTHING, a_job_wakes_a_thread;
+    }
+    "scheduler/lend.rs" {
+        "«occupant.scheduler.announce_tenant(occupant.index)»" => NOTHING, a_stand_in_that_waits_for_its_lender_gives_the_seat_back;
+        "«seat.sleepers.own_thread.unpark()»" => NOTHING, a_borrower_sends_its_seats_thread_on_an_errand;
+        "«Need::Urgent»" => "Need::Ready", a_stand_in_that_waits_for_its_lender_gives_the_seat_back;
+    }
+    "scheduler/seat.rs" {
+        "swap(true, «Acquire»)" => RELAXED, a_stand_in_leaves_a_broadcast_to_its_lender;
+        "store(false, «Release»)" => RELAXED, a_stand_in_leaves_a_broadcast_to_its_lender;
+        "«self.deputy_deques.in_use.load(Relaxed)»" => "0", a_deputys_job_finds_a_thief;
+    }
+    "scheduler/sleep.rs" {
+        "«self.active.insert(seat)»" => NOTHING, a_job_wakes_a_thread;
+        "epoch.load(«Acquire»)" => RELAXED, a_new_epoch_renews_announcements;
+        "epoch.fetch_add(1, «AcqRel»)" => RELAXED, a_new_epoch_renews_announcements;
+        "epoch.fetch_add(«1»" => "0", a_new_epoch_renews_announcements;
+        "AcqRel); fence(«SeqCst»)" => ACQ_REL, a_job_wakes_a_thread;
+        "«barrier::heavy()»" => "true", a_private_job_wakes_a_thread;
+        "Frame) { fence(«SeqCst»)" => ACQ_REL, a_task_wakes_a_thread;
+        "Option<usize>) { fence(«SeqCst»)" => ACQ_REL, a_scope_outlasts_its_broadcasts;
+        "index: usize) { fence(«SeqCst»)" => ACQ_REL, a_stand_in_that_waits_for_its_lender_gives_the_seat_back;
+        "«self.scheduler.advance_epoch(Some(self))»" => NOTHING, a_waiter_wakes_for_its_thiefs_job;
+        "|ancestor, _| «frame.descends_from(ancestor)»" => "false", a_waiter_wakes_for_its_thiefs_job;
+        "&& «is_half»" => "false", a_waiter_wakes_for_a_half_that_has_no_thread;
+        "«takes_unrelated && !has_taker»" => "false", a_waiter_wakes_for_a_task_that_has_no_thread;
+        "|| «frame.descends_from(ancestor)»" => "false", a_waiter_wakes_for_its_thiefs_task;
+        "(SeqCst); «self.wake_waiters(|_, _| true)»" => NOTHING, a_broadcast_reaches_a_waiting_seat;
+        "(Frame::ROOT); «self.wake_waiters(|_, _| true)»" => NOTHING, a_waiter_wakes_for_its_thiefs_task;
+        "«self.wake_for_broadcast(1, own)»" => NOTHING, a_broadcast_meets_on_every_seat;
+        "«!traits.is_on_borrowed(&self.seats[index])»" => "false", a_job_wakes_a_thread;
+        "if «seat.occupancy.mark_missed()»" => "!seat.occupancy.is_free()", a_missed_seat_wakes_its_thread;
+        "|| «seat.occupancy.mark_missed()»" => "!seat.occupancy.is_free()", a_missed_seat_wakes_its_thread;
+        "== 0 { «self.wake_waiters(|_, takes_unrelated| takes_unrelated)»" => NOTHING, a_caller_that_stops_watching_wakes_a_waiter;
+        "«self.advance_epoch(None)»; self.pass_on_duty" => NOTHING, a_searcher_that_finds_work_wakes_another;
+        "«self.pass_on_duty(FAN_OUT)»" => NOTHING, a_searcher_that_finds_work_wakes_another;
+        "«self.wake_for_broadcast(FAN_OUT, Some(own))»" => NOTHING, a_broadcast_from_outside_wakes_every_thread;
+        "«self.advance_epoch(None)»; if" => NOTHING, a_caller_that_stops_watching_wakes_a_thread;
+        "has_searcher() { «self.pass_on_duty(1)»" => NOTHING, a_missed_seat_wakes_its_thread;
+        "«self.wake_for_broadcast(1, None)»" => NOTHING, a_broadcast_reaches_a_borrowed_seat;
+        "«self.advance_epoch(None)»; let" => NOTHING, a_task_wakes_a_thread;
+        "= «self.has_work()» ||" => "false", a_task_wakes_a_thread;
+        "|| «self.has_broadcast_for(seat)»" => "false", a_scope_outlasts_its_broadcasts;
+        "was_searching { «self.pass_on_duty(1)»" => NOTHING, a_searcher_that_loses_its_seat_wakes_another;
+        "«self.wake_for_broadcast(1, Some(index))»" => NOTHING, a_searcher_that_loses_its_seat_passes_a_broadcast_on;
+        "!«seat.tenancy.has_errand()»" => "false", a_borrower_sends_its_seats_thread_on_an_errand;
+        "!«self.is_finished()»" => "false", closing_outlasts_a_spawned_task;
     }
     "scheduler/wait.rs" {
-        "«fence(SeqCst)»" => NOTHING, a_call_is_handed_over;
+        "«event.subscribe(parker)»" => NOTHING, a_stolen_half_delivers_its_result;
+        "«event.is_some_and(Event::has_happened)»" => "false", a_stolen_half_delivers_its_result;
+        "«Loans::has_returned(held)»" => "false", a_borrower_sends_its_seats_thread_on_an_errand;
+        "|| «self.loans.must_give_way(occupant, is_impatient)»" => "false", a_stand_in_that_waits_for_its_lender_gives_the_seat_back;
+        "«occupant.scheduler.has_broadcast_for(occupant.seat)»" => "false", a_broadcast_reaches_a_waiting_seat;
+        "«occupant.search(self.descendants(), Step::Last).is_some()»" => "false", a_waiter_wakes_for_its_thiefs_job;
+        "«occupant.search(Wanted::Unrelated, Step::Last).is_some()»" => "false", a_waiter_wakes_for_a_task_that_has_no_thread;
+        "is_due && «!Self::is_isolated()»" => "true", an_isolated_waiter_leaves_other_work_alone;
     }
-    "scheduler/wake.rs" {
-        "«fence(SeqCst)»" => NOTHING, wake_ups_fan_out;
-        "«self.wake_holders(&|awaited| lineage.is_below(awaited))»" => NOTHING, a_waiting_owner_wakes_to_help_its_thief;
-        "«self.wake_holders(&|awaited| awaited == frame)»" => NOTHING, a_broadcast_reaches_a_waiting_seat;
-        "«self.guests.wake(frame)»" => NOTHING, a_call_is_handed_over;
-        "«self.wake_one(Origin::NONE)»" => NOTHING, wake_ups_fan_out;
-        ".take(«FAN_OUT»)" => "0", a_broadcast_from_outside_wakes_every_thread;
-        "«desk.queue.has(self.runnable())»" => "false", a_thread_with_tasks_of_its_own_wakes_another;
-        "«!door(seat).mark_missed()»" => "false", a_task_left_at_a_borrowed_seat_runs;
+    "state/backlog.rs" {
+        "«state.wake_watchers()»; drop" => NOTHING, a_task_is_cancelled_or_runs;
+        "«!need_settled»" => "false", a_reset_waits_only_for_the_tasks_of_the_old_threads;
     }
-    "scheduler/worker.rs" {
-        "idle.insert(self.index); «fence(SeqCst)»" => NOTHING, a_call_is_handed_over;
-        "«scheduler.wake_idle(Origin::NONE)»" => NOTHING, a_task_left_at_a_borrowed_seat_runs;
-        "«write_then_read()»" => NOTHING, a_borrower_sends_its_seats_thread_on_an_errand;
-        "«self.scheduler.finished(errand)»" => NOTHING, a_borrower_sends_its_seats_thread_on_an_errand;
+    "state/broadcasts.rs" {
+        "as_ptr(), «Release»); self.head.posted" => RELAXED, seats_that_have_fallen_behind_take_every_notice_in_order;
+        "posted.store(*count, «Release»)" => RELAXED, seats_that_have_fallen_behind_take_every_notice_in_order;
+        "posted.load(«Acquire»)" => RELAXED, seats_that_have_fallen_behind_take_every_notice_in_order;
+        "latest.load(«Acquire»)" => RELAXED, seats_that_have_fallen_behind_take_every_notice_in_order;
+        "next.load(«Acquire»)" => RELAXED, seats_that_have_fallen_behind_take_every_notice_in_order;
+        "later.as_ptr(), «Release»)" => RELAXED, seats_that_have_fallen_behind_take_every_notice_in_order;
+        "fetch_sub(1, «AcqRel»)" => RELAXED, the_last_seat_of_a_cluster_reports_for_all_of_it;
     }
-    "state/bulletin.rs" {
-        "posted.load(«SeqCst»)" => RELAXED, a_broadcast_reaches_a_lent_seat;
-        "posted.store(number + 1, «SeqCst»); Some" => RELAXED, a_broadcast_reaches_a_lent_seat;
-        "fetch_add(1, «SeqCst»)" => RELAXED, a_broadcast_from_outside_wakes_every_thread;
-        "counter(index).load(«Acquire»)" => RELAXED, a_broadcast_from_outside_wakes_every_thread;
-        "in_use.load(«Acquire»)" => RELAXED, the_express_place_passes_from_one_broadcast_to_the_next;
-        "store(false, «Release»)" => RELAXED, the_express_place_passes_from_one_broadcast_to_the_next;
+    "state/deque.rs" {
+        "self.next.load(«Acquire»)" => RELAXED, a_thief_follows_the_owner_into_a_new_chunk;
+        "(next).cast_mut(), «Release»)" => RELAXED, a_thief_follows_the_owner_into_a_new_chunk;
+        "word: slot.offer.load(«Acquire»)" => RELAXED, a_public_slot_gives_each_job_to_one_thread;
+        "self.slot.offer.load(«Acquire»)" => RELAXED, a_slot_turns_public_under_its_thief;
+        "claim.load(«Acquire»)" => RELAXED, a_stale_thief_spoils_no_later_claim;
+        "(claim, ticket, «Release»" => RELAXED, a_stale_thief_spoils_no_later_claim;
+        "(claim, taken, «AcqRel»" => RELAXED, a_public_slot_gives_each_job_to_one_thread;
+        "| TAKEN, «AcqRel»)" => RELAXED, a_public_slot_gives_each_job_to_one_thread;
+        "«barrier::heavy()»" => "true", a_private_slot_gives_each_job_to_one_thread;
+        ".then(|| «self.again()»)" => "Some(self)", a_private_slot_gives_each_job_to_one_thread;
+        "«barrier::light()»; if" => NOTHING, a_private_slot_gives_each_job_to_one_thread;
+        "«barrier::light()» else" => NOTHING, a_private_job_wakes_a_thread;
+        "fence(«SeqCst»)" => ACQ_REL, a_job_wakes_a_thread;
+        "nth(«PUBLIC_SLOTS - 1»)" => "PUBLIC_SLOTS", a_private_job_wakes_a_thread;
+        "store(offer, «Release»)" => RELAXED, a_private_slot_gives_each_job_to_one_thread;
+        "(offer | PUBLIC, «Release»)" => RELAXED, a_public_slot_gives_each_job_to_one_thread;
+        "(offer.word | PUBLIC, «Release»)" => RELAXED, a_slot_turns_public_under_its_thief;
+        "«self.publish_requested()»" => NOTHING, a_request_is_granted_at_the_next_push;
+        "self.0.load(«Acquire»)" => RELAXED, a_hint_leads_into_a_new_chunk;
+        "self.0.store(slot, «Release»)" => RELAXED, a_hint_leads_into_a_new_chunk;
     }
-    "state/desk.rs" {
-        "(FREE, OCCUPIED, «SeqCst»" => RELAXED, a_broadcast_reaches_a_lent_seat;
-        "holder.store(FREE, «Release»)" => RELAXED, a_broadcast_reaches_a_lent_seat;
-        "(FREE, LENT, «SeqCst»" => RELAXED, a_broadcast_reaches_a_lent_seat;
-        "holder.swap(FREE, «SeqCst»)" => RELAXED, a_broadcast_reaches_a_lent_seat;
-        "self.0.load(«Acquire»)" => RELAXED, nothing_starts_after_a_pause_and_a_wait;
-        "+ 1, «Release»)" => RELAXED, nothing_starts_after_a_pause_and_a_wait;
+    "state/latch.rs" {
+        "fetch_sub(count * ONE, «AcqRel»)" => RELAXED, a_latch_delivers_the_results_of_all_its_work;
+        "store(0, «Release»)" => RELAXED, a_latch_delivers_the_results_of_all_its_work;
+        "load(«Acquire») == 0" => RELAXED, a_latch_delivers_the_results_of_all_its_work;
+        "let state = self.state.load(«Acquire»)" => RELAXED, a_latch_delivers_the_results_of_all_its_work;
+        "fetch_add(SLEEPING, «AcqRel»)" => RELAXED, a_latch_delivers_the_results_of_all_its_work;
+        "«self.state.store(0, Relaxed)»" => NOTHING, a_latch_delivers_the_results_of_all_its_work;
+        "«parker.unpark()»" => NOTHING, a_latch_delivers_the_results_of_all_its_work;
     }
-    "state/group.rs" {
-        "pending.fetch_sub(tasks, «SeqCst»)" => RELAXED, a_call_is_handed_over;
-        "pending.load(«Acquire»)" => RELAXED, a_call_is_handed_over;
+    "state/occupancy.rs" {
+        "(0, TAKEN, «Acquire»" => RELAXED, a_seat_passes_between_its_thread_and_a_borrower;
+        "store(0, «Release»)" => RELAXED, a_seat_passes_between_its_thread_and_a_borrower;
+        "swap(0, «AcqRel»)" => RELAXED, a_seat_passes_between_its_thread_and_a_borrower;
+        "| MISSED, «AcqRel»" => RELAXED, a_missed_seat_wakes_its_thread;
     }
-    "state/job.rs" {
-        "done.store(true, «SeqCst»)" => RELAXED, a_borrower_sends_its_seats_thread_on_an_errand;
-        "done.load(«Acquire»)" => RELAXED, a_borrower_sends_its_seats_thread_on_an_errand;
+    "state/seat_set.rs" {
+        "fetch_or(1 << (seat % BITS), «AcqRel»)" => RELAXED, a_set_of_seats_publishes_what_came_before;
+        "fetch_and(!bit, «AcqRel»)" => RELAXED, a_set_of_seats_publishes_what_came_before;
+        "load(«Acquire») & 1" => RELAXED, a_set_of_seats_publishes_what_came_before;
+        "load(«Acquire») & mask" => RELAXED, a_set_of_seats_publishes_what_came_before;
     }
-    "state/offers.rs" {
-        "compare_exchange(EMPTY, job.0.as_ptr(), «SeqCst»" => RELAXED, a_loop_runs_each_share_once;
-        "slot.0.store(job.0.as_ptr(), «SeqCst»)" => RELAXED, a_waiting_owner_wakes_to_help_its_thief;
-        "compare_exchange(seen, next, «Acquire»" => RELAXED, a_claim_sees_the_latest_job_at_an_address;
-        "compare_exchange(job, EMPTY, «Acquire»" => RELAXED, a_job_comes_back_after_its_inspection;
-        "job.0.as_ptr() }, «Release»)" => RELAXED, a_job_comes_back_after_its_inspection;
+    "state/tenancy.rs" {
+        "«tenant.parker.unpark()»" => NOTHING, a_borrower_sends_its_seats_thread_on_an_errand;
+    }
+    "sys/park.rs" {
+        "swap(PARKED, «Acquire»)" => RELAXED, a_token_brings_what_was_written_before_it;
+        "swap(EMPTY, «Acquire»)" => RELAXED, a_token_brings_what_was_written_before_it;
+        "swap(NOTIFIED, «AcqRel»)" => RELAXED, a_token_brings_what_was_written_before_it;
+        "«drop(self.lock.lock())»" => NOTHING, a_token_brings_what_was_written_before_it;
+    }
+    "sys/sync.rs" {
+        "self.0.load(«Acquire»)" => RELAXED, a_stale_thief_may_read_a_newer_frame;
+        "(value), «Release»)" => RELAXED, a_stale_thief_may_read_a_newer_frame;
     }
 };

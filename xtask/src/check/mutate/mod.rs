@@ -20,7 +20,6 @@ use super::{cargo, loom, output_of};
 use crate::workspace::root;
 
 const CORE: &str = "crates/fork-union-core";
-const MODELS: &str = "verification::models::";
 
 /// Many times what the slowest model takes.
 const PATIENCE: Duration = Duration::from_secs(300);
@@ -30,9 +29,12 @@ pub(crate) struct Options {
     /// Try only the faults whose line in the report contains this
     #[arg(default_value = "")]
     filter: String,
+    /// Try each model whose path contains this, in place of the one that the fault names
+    #[arg(long, value_name = "FILTER")]
+    models: Option<String>,
 }
 
-pub(crate) fn run(Options { filter }: &Options) -> Result<()> {
+pub(crate) fn run(Options { filter, models: candidates }: &Options) -> Result<()> {
     let is_chosen = |(_, fault): &(usize, &Fault)| fault.to_string().contains(filter);
     let chosen: Vec<_> = FAULTS.iter().enumerate().filter(is_chosen).collect();
     ensure!(!chosen.is_empty(), "no fault matches `{filter}`");
@@ -40,7 +42,11 @@ pub(crate) fn run(Options { filter }: &Options) -> Result<()> {
     let mut sound = Vec::new();
     let mut survivors = 0;
     for &(number, fault) in &chosen {
-        match models.first_to_fail(number, fault.model)? {
+        let is_candidate = |name: &str| match candidates {
+            Some(filter) => name.contains(filter),
+            None => name.rsplit("::").next() == Some(fault.model),
+        };
+        match models.first_to_fail(number, is_candidate)? {
             Some(model) => {
                 if !sound.contains(&model) {
                     ensure!(models.passes(model, None)?, "{model} fails without any fault");
@@ -78,14 +84,16 @@ impl Models {
         };
         let program = messages.lines().find_map(executable).context("Cargo named no executable")?;
         let tests = output_of(Command::new(&program).arg("--list"))?;
-        let name = |line: &str| Some(line.strip_prefix(MODELS)?.strip_suffix(": test")?.to_owned());
+        let name = |line: &str| Some(line.strip_suffix(": test")?.to_owned());
         Ok(Self { names: tests.lines().filter_map(name).collect(), program })
     }
 
-    fn first_to_fail(&self, fault: usize, likeliest: &str) -> Result<Option<&str>> {
-        let mut names: Vec<_> = self.names.iter().collect();
-        names.sort_by_key(|name| !name.ends_with(likeliest));
-        for name in names {
+    fn first_to_fail(
+        &self,
+        fault: usize,
+        is_candidate: impl Fn(&str) -> bool,
+    ) -> Result<Option<&str>> {
+        for name in self.names.iter().filter(|name| is_candidate(name)) {
             if !self.passes(name, Some(fault))? {
                 return Ok(Some(name));
             }
@@ -95,7 +103,7 @@ impl Models {
 
     fn passes(&self, model: &str, fault: Option<usize>) -> Result<bool> {
         let mut test = Command::new(&self.program);
-        test.args(["--exact", &format!("{MODELS}{model}")]).env("RUST_BACKTRACE", "0");
+        test.args(["--exact", model]).env("RUST_BACKTRACE", "0");
         test.envs(fault.map(|number| (plant::SWITCH, number.to_string())));
         let mut test = test.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
         let status = test.wait_timeout(PATIENCE)?;
@@ -139,7 +147,9 @@ fn write_if_changed(path: &Path, content: &[u8]) -> Result<()> {
 #[test]
 fn every_fault_still_has_its_place_and_its_model() {
     let source = |file: &str| fs::read_to_string(root().join(CORE).join("src").join(file)).unwrap();
-    let models = source("verification/models.rs") + &source("verification/models/handoffs.rs");
+    let models = fs::read_dir(root().join(CORE).join("src/verification")).unwrap();
+    let models: String =
+        models.map(|file| fs::read_to_string(file.unwrap().path()).unwrap()).collect();
     let complaint = |fault: &Fault| match plant::locate(fault.pattern, &source(fault.file)) {
         Err(error) => Some(format!("{fault}: {error}\n")),
         Ok(_) if models.contains(&format!("fn {}()", fault.model)) => None,
