@@ -168,11 +168,10 @@ impl Occupant<'_> {
             let others = || {
                 (search == Search::Everywhere).then(|| self.search(Wanted::Anything, Step::Last))?
             };
-            let Some(lead) = self.search_own().or_else(newest_offer).or_else(others) else {
-                return false;
-            };
+            let own = self.search_own().or_else(newest_offer);
+            let Some(lead) = own.or_else(others) else { return false };
             if let Some(work) = self.take(lead, Wanted::Anything) {
-                self.run_or_lend(work, false);
+                self.run_or_lend(work, own.is_none());
                 return true;
             }
         }
