@@ -5,7 +5,7 @@
 //! come here. The atomics repeat what is under the lock, so that a thread with nothing to take need
 //! not touch that. They are `Relaxed`: whoever acts on them takes the lock.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use crossbeam_utils::CachePadded;
 
@@ -62,7 +62,7 @@ fn address(group: GroupPointer) -> usize {
 struct Entries {
     all: VecDeque<Entry>,
     /// The waiting `Fifo` bodies of each group that has any, by its address.
-    fifos: Vec<(usize, VecDeque<Body>)>,
+    fifos: BTreeMap<usize, VecDeque<Body>>,
 }
 
 impl Entries {
@@ -74,10 +74,10 @@ impl Entries {
         }?;
         let group = entry.group_address();
         let body = entry.body.or_else(|| {
-            let position = self.fifos.iter().rposition(|fifo| fifo.0 == group)?;
-            let body = self.fifos[position].1.pop_front();
-            if self.fifos[position].1.is_empty() {
-                self.fifos.remove(position);
+            let fifo = self.fifos.get_mut(&group)?;
+            let body = fifo.pop_front();
+            if fifo.is_empty() {
+                self.fifos.remove(&group);
             }
             body
         });
@@ -162,13 +162,7 @@ impl Queue {
         let mut entry = Entry { body: Some(body), member, number };
         self.edit(|entries| {
             if order == Order::Fifo {
-                let group = entry.group_address();
-                let known = entries.fifos.iter().rposition(|fifo| fifo.0 == group);
-                let position = known.unwrap_or_else(|| {
-                    entries.fifos.push((group, VecDeque::new()));
-                    entries.fifos.len() - 1
-                });
-                entries.fifos[position].1.extend(entry.body.take());
+                entries.fifos.entry(entry.group_address()).or_default().extend(entry.body.take());
             }
             entries.all.push_back(entry);
         });
