@@ -228,9 +228,10 @@ impl Drop for ThreadPool {
         if Scheduler::is_seated() {
             self.shared.wait_for_tasks(Deadline::Never);
         }
-        // A start hook may drop the pool on one of these.
-        let others =
-            threads.into_iter().filter(|handle| handle.thread().id() != thread::current().id());
+        // A start hook may drop the pool on one of these. No other thread asks which it is, since
+        // that panics late in a thread's teardown.
+        let own = self.shared.is_held_by_caller().then(|| thread::current().id());
+        let others = threads.into_iter().filter(|handle| Some(handle.thread().id()) != own);
         others.for_each(|handle| _ = handle.join());
     }
 }

@@ -269,6 +269,11 @@ impl Scheduler {
         self.with_occupant(|occupant| occupant.is_some_and(|occupant| occupant.has_spare_work()))
     }
 
+    /// Whether the calling thread holds one of this pool's seats.
+    pub(crate) fn is_held_by_caller(&self) -> bool {
+        Occupant::with_held(|mut held| held.any(|occupant| occupant.is_in(self)))
+    }
+
     /// Whether the calling thread holds a seat in any pool.
     pub(crate) fn is_seated() -> bool {
         Occupant::with_held(|held| !held.is_empty())
