@@ -2,7 +2,7 @@
 
 use std::ptr::NonNull;
 
-use super::execute::Work;
+use super::execute::{Search, Work};
 use super::occupant::{Occupant, Role};
 use super::seat::Seat;
 use super::wait::Wait;
@@ -20,6 +20,10 @@ impl Scheduler {
     /// # Panics
     /// In the child of a `fork()`, which has none of the pool's threads.
     pub fn broadcast(&self, body: impl Fn(usize) + Sync) {
+        // As Rayon documents, a broadcast starts the tasks that have no other thread to run them.
+        if self.settings.threads == Threads::BuilderAndOwn && self.threads() == 1 {
+            while self.run_one(Search::Own) == Some(true) {}
+        }
         self.broadcast_and_wait(&body, true);
     }
 
