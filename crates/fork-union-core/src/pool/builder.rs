@@ -248,9 +248,9 @@ impl Builder {
         self.clone().assemble(placed.unwrap_or_else(|| panic!("{}", Error::OutOfMemory)))
     }
 
-    fn resolved_settings(&self) -> Settings {
+    fn resolved_settings(&self, reports_stats: bool) -> Settings {
         let spin = self.spin.or_else(environment::spin_time).unwrap_or(DEFAULT_SPIN);
-        let times_threads = self.settings.times_threads || environment::reports_stats();
+        let times_threads = self.settings.times_threads || reports_stats;
         Settings { spin, times_threads, ..self.settings.clone() }
     }
 
@@ -277,8 +277,9 @@ impl Builder {
             return Err(Error::AlreadyInPool);
         }
         let cores = self.placement.assign(threads)?;
-        let scheduler =
-            (self.place)(threads, self.resolved_settings()).ok_or(Error::OutOfMemory)?;
+        let reports_stats = environment::reports_stats();
+        let scheduler = (self.place)(threads, self.resolved_settings(reports_stats))
+            .ok_or(Error::OutOfMemory)?;
         // An early return drops the pool, which stops and joins the threads started so far.
         let mut pool = self.assemble(scheduler);
         let mut first_name = None;
@@ -303,7 +304,7 @@ impl Builder {
         if pool.recipe.waits_for_threads {
             pool.shared.wait_until_started();
         }
-        if environment::reports_stats() {
+        if reports_stats {
             scheduler::report_at_exit(&pool.shared, first_name);
         }
         Ok(pool)
