@@ -22,12 +22,15 @@
 
 use std::mem;
 use std::ops::Range;
+#[cfg(target_has_atomic = "64")]
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::Result as Outcome;
 
 use crossbeam_utils::CachePadded;
+#[cfg(not(target_has_atomic = "64"))]
+use portable_atomic::AtomicU64;
 
 /// Enough items to spread the cache miss of a claim thinly.
 const LONGEST_BITE: u64 = 8;
