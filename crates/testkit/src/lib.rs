@@ -56,17 +56,36 @@ pub fn quiet_panic(message: &'static str) -> ! {
 /// Runs `test` in a process of its own with `variables` set, for tests of what is global to a process.
 /// It must be a closure written directly in the `#[test]` function, which that process runs again.
 pub fn isolated<F: FnOnce()>(variables: &[(&str, &str)], test: F) {
-    if let Some(Output { status, stdout, stderr }) = run_isolated(variables, test) {
-        let output = String::from_utf8_lossy(&[stdout, stderr].concat()).into_owned();
-        assert!(
-            status.success() && output.contains("1 passed"),
-            "{variables:?}: {status}\n{output}"
-        );
-    }
+    isolated_for::<F>(variables, test);
+}
+
+/// Like [`isolated`], for a helper that wraps the closure `F` of a `#[test]` function in `test`.
+pub fn isolated_for<F>(variables: &[(&str, &str)], test: impl FnOnce()) {
+    run_again::<F>(variables, test).inspect(|output| assert_passed(variables, output));
+}
+
+/// Like [`isolated`], and returns what the process wrote to its standard error. `None` inside that
+/// process or under Miri.
+pub fn isolated_messages<F: FnOnce()>(variables: &[(&str, &str)], test: F) -> Option<String> {
+    let output = run_isolated(variables, test)?;
+    assert_passed(variables, &output);
+    Some(String::from_utf8_lossy(&output.stderr).into_owned())
+}
+
+fn assert_passed(variables: &[(&str, &str)], Output { status, stdout, stderr }: &Output) {
+    let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    assert!(
+        status.success() && stdout.contains("1 passed"),
+        "{variables:?}: {status}\n{stdout}{stderr}"
+    );
 }
 
 /// Like [`isolated`], but returns how the process ended, and `None` inside that process or under Miri.
 pub fn run_isolated<F: FnOnce()>(variables: &[(&str, &str)], test: F) -> Option<Output> {
+    run_again::<F>(variables, test)
+}
+
+fn run_again<F>(variables: &[(&str, &str)], test: impl FnOnce()) -> Option<Output> {
     let path = any::type_name::<F>();
     // One test may start several processes, each for its own variables.
     let case = format!("{path} {variables:?}");
@@ -76,7 +95,9 @@ pub fn run_isolated<F: FnOnce()>(variables: &[(&str, &str)], test: F) -> Option<
     let name = path.split_once("::").unwrap().1.trim_end_matches("::{{closure}}");
     let mut command = if cfg!(miri) { return None } else { this_program() };
     command.args(["--exact", name, "--nocapture"]).env("ISOLATED_TEST", case);
-    command.env_remove("RAYON_NUM_THREADS").env_remove("FORK_UNION_CALLER");
+    for name in ["RAYON_NUM_THREADS", "FORK_UNION_CALLER", "FORK_UNION_SPIN", "FORK_UNION_STATS"] {
+        command.env_remove(name);
+    }
     Some(command.envs(variables.iter().copied()).output().unwrap())
 }
 

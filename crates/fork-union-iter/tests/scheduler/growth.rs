@@ -1,0 +1,138 @@
+//! Stack, queues and time as programs get deeper and wider.
+
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::thread;
+
+use fork_union_iter::{self as rayon};
+
+use crate::pools::{built, everywhere};
+use crate::shapes::{Count, FIFO_SCOPE, FOR_EACH, JOINS, LOOPS, SCOPE, Shape, chain};
+
+/// Nests `shape` in its item `through`, and counts every item.
+fn nest(shape: Shape, through: usize, depth: usize, items: &AtomicUsize) {
+    shape(2, &|index| {
+        items.fetch_add(1, SeqCst);
+        if index == through && depth > 1 {
+            nest(shape, through, depth - 1, items);
+        }
+    });
+}
+
+#[test]
+fn deep_recursions_fit_the_default_stack() {
+    let depths = [(JOINS, 400), (SCOPE, 300), (FIFO_SCOPE, 300), (FOR_EACH, 200), (LOOPS[1], 150)];
+    let factor = if cfg!(debug_assertions) { 1 } else { 4 };
+    everywhere(|pool| {
+        for ((shape, depth), through) in depths.into_iter().flat_map(|case| [(case, 0), (case, 1)])
+        {
+            let items = AtomicUsize::new(0);
+            pool.run(|| nest(shape, through, factor * depth, &items));
+            assert_eq!(items.into_inner(), 2 * factor * depth);
+        }
+    });
+}
+
+#[test]
+fn a_long_line_of_tasks_that_each_spawn_the_next_takes_no_stack() {
+    fn relay<'scope>(scope: &rayon::Scope<'scope>, left: usize, ends: &'scope Count) {
+        match left {
+            0 => ends.raise(),
+            _ => scope.spawn(move |scope| relay(scope, left - 1, ends)),
+        }
+    }
+    everywhere(|pool| {
+        let ends = &Count::default();
+        pool.run(|| rayon::scope(|scope| JOINS(2, &|_| relay(scope, 5_000, ends))));
+        assert_eq!(ends.get(), 2);
+    });
+}
+
+#[test]
+fn calls_bounce_between_two_pools_a_hundred_times() {
+    everywhere(|pool| {
+        fn bounce(left: usize, other: &rayon::ThreadPool, ends: &Count) {
+            match left {
+                0 => ends.raise(),
+                _ => rayon::scope(|home| {
+                    other.install(|| home.spawn(|_| bounce(left - 1, other, ends)));
+                }),
+            }
+        }
+        let (other, ends) = (built(1), Count::default());
+        pool.run(|| bounce(100, &other, &ends));
+        assert_eq!(ends.get(), 1);
+    });
+}
+
+/// How many tasks are queued, and the most that were.
+#[derive(Default)]
+struct Queued(AtomicUsize, AtomicUsize);
+
+impl Queued {
+    fn task(&self) -> impl FnOnce() + Send {
+        self.1.fetch_max(self.0.fetch_add(1, SeqCst) + 1, SeqCst);
+        || _ = self.0.fetch_sub(1, SeqCst)
+    }
+}
+
+#[test]
+fn tasks_spawned_from_join_halves_do_not_pile_up() {
+    everywhere(|pool| {
+        let queued = &Queued::default();
+        pool.run(|| {
+            rayon::scope_fifo(|scope| {
+                let spawn = |_| {
+                    let task = queued.task();
+                    scope.spawn_fifo(|_| task());
+                };
+                JOINS(64, &|_| JOINS(64, &spawn));
+            });
+        });
+        assert!(queued.1.load(SeqCst) <= 16 * pool.threads, "{:?} at once", queued.1);
+
+        let _blocked = pool.leave_free(1);
+        queued.1.store(0, SeqCst);
+        pool.run(|| {
+            rayon::scope(|scope| {
+                let spawn = |_| {
+                    let task = queued.task();
+                    scope.spawn(|_| task());
+                };
+                chain(300, &spawn, || ());
+            });
+        });
+        assert_eq!(queued.1.load(SeqCst), 1);
+    });
+}
+
+#[test]
+fn inner_scopes_finish_on_top_of_a_long_queue() {
+    everywhere(|pool| {
+        let ran = AtomicUsize::new(0);
+        let inner = |_| SCOPE(2, &|_| _ = ran.fetch_add(1, SeqCst));
+        pool.run(|| FIFO_SCOPE(5_000, &inner));
+        assert_eq!(ran.into_inner(), 10_000);
+    });
+}
+
+#[test]
+fn a_crowd_of_callers_that_have_all_queued_is_served() {
+    everywhere(|pool| {
+        let callers = if pool.threads == 8 { 1_000 } else { 100 };
+        let (blocked, arrived, ran) =
+            (pool.leave_free(0), AtomicUsize::new(0), AtomicUsize::new(0));
+        thread::scope(|threads| {
+            for shape in [FOR_EACH, JOINS, SCOPE].into_iter().cycle().take(callers) {
+                let (arrived, ran) = (&arrived, &ran);
+                let call = move || {
+                    arrived.fetch_add(1, SeqCst);
+                    pool.run(|| shape(3, &|_| _ = ran.fetch_add(1, SeqCst)));
+                };
+                thread::Builder::new().stack_size(256 << 10).spawn_scoped(threads, call).unwrap();
+            }
+            testkit::wait_until(|| arrived.load(SeqCst) == callers);
+            drop(blocked);
+        });
+        assert_eq!(ran.into_inner(), 3 * callers);
+    });
+}

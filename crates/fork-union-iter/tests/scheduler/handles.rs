@@ -1,0 +1,143 @@
+//! Waits on task handles finish whenever they form no cycle.
+
+use std::sync::{Arc, Barrier, Mutex, mpsc};
+
+use fastrand::Rng;
+use fork_union_core::{self as fu, Task};
+use fork_union_iter::prelude::*;
+use fork_union_iter::{self as rayon};
+use testkit::watchdog;
+
+use crate::pools::{WIDTHS, built, everywhere};
+use crate::shapes::{self, Count, FOR_EACH, linger};
+
+#[test]
+fn a_task_collects_its_subtasks_in_any_order() {
+    everywhere(|pool| {
+        let _blocked = pool.leave_free(1);
+        let collect = || {
+            let mut tasks = Vec::from_iter((0..3_000).map(|n| (n, rayon::submit(move || n * n))));
+            Rng::with_seed(1).shuffle(&mut tasks);
+            tasks.into_iter().all(|(n, task)| task.wait() == n * n)
+        };
+        assert!(pool.run(|| rayon::submit(collect)).wait());
+    });
+}
+
+#[test]
+fn a_very_long_queue_is_emptied_from_its_middle_in_linear_time() {
+    watchdog(|| {
+        let pool = fu::spawn(1);
+        pool.install(|| {
+            let mut tasks = Vec::from_iter((0..150_000).map(|n| (n, pool.submit(move || n))));
+            Rng::with_seed(2).shuffle(&mut tasks);
+            for (n, task) in tasks {
+                assert!(if n % 2 == 0 { task.wait() == n } else { task.cancel().is_ok() });
+            }
+        });
+        assert_eq!(pool.tasks_total(), 0);
+    });
+}
+
+#[test]
+fn every_shape_can_wait_for_handles_in_all_of_its_items() {
+    everywhere(|pool| {
+        for shape in shapes::all() {
+            let item =
+                |n| assert_eq!(rayon::submit(move || rayon::submit(move || n).wait()).wait(), n);
+            pool.run(|| shape(2 * pool.threads, &item));
+        }
+    });
+}
+
+/// Each task takes the handles of a few others, which may have been submitted before or after it.
+#[test]
+fn random_trees_of_waits_across_three_pools_finish() {
+    const TASKS: usize = 120;
+    for (threads, seed) in WIDTHS.into_iter().flat_map(|threads| (0..4).map(move |n| (threads, n)))
+    {
+        let mut rng = Rng::with_seed(seed);
+        let pools = [fu::spawn(threads), fu::spawn(1), fu::spawn(2)];
+        let inboxes = Arc::new([(); TASKS].map(|()| Mutex::new(Vec::<Task<usize>>::new())));
+        let (mut order, ready) = (Vec::from_iter(0..TASKS), Arc::new(Count::default()));
+        rng.shuffle(&mut order);
+        let mut root = None;
+        for index in order {
+            let (for_task, ready, in_loop) = (inboxes.clone(), ready.clone(), rng.bool());
+            let task = pools[rng.usize(..3)].submit(move || {
+                ready.wait_for(1);
+                let children = std::mem::take(&mut *for_task[index].lock().unwrap());
+                1 + match in_loop {
+                    true => children.into_par_iter().map(Task::wait).sum::<usize>(),
+                    false => children.into_iter().map(Task::wait).sum(),
+                }
+            });
+            match index {
+                0 => root = Some(task),
+                _ => inboxes[rng.usize(index.saturating_sub(6)..index)].lock().unwrap().push(task),
+            }
+        }
+        ready.raise();
+        assert_eq!(watchdog(|| root.unwrap().wait()), TASKS, "seed {seed}");
+    }
+}
+
+#[test]
+fn a_recursion_of_waits_goes_deeper_than_one_stack() {
+    fn descend(depth: usize) -> usize {
+        if depth == 0 { 0 } else { rayon::submit(move || descend(depth - 1)).wait() + 1 }
+    }
+    everywhere(|pool| {
+        let _blocked = pool.leave_free(1);
+        assert_eq!(pool.run(|| descend(2_000)), 2_000);
+    });
+}
+
+#[test]
+fn threads_that_all_wait_for_handles_still_serve_other_callers() {
+    everywhere(|pool| {
+        let (other, release) = (Arc::new(built(1)), Arc::new(Count::default()));
+        let all = Arc::new(Barrier::new(pool.threads + 1));
+        let waiter = |_| {
+            let (other, release, all) = (other.clone(), release.clone(), all.clone());
+            rayon::submit(move || (all.wait(), other.submit(move || release.wait_for(1)).wait()).1)
+        };
+        let waiters = pool.run(|| Vec::from_iter((0..pool.threads).map(waiter)));
+        all.wait();
+        let ran = Count::default();
+        (0..3).for_each(|_| pool.run(|| FOR_EACH(10, &|_| ran.raise())));
+        assert_eq!(ran.get(), 30);
+        release.raise();
+        waiters.into_iter().for_each(Task::wait);
+    });
+}
+
+#[test]
+fn a_pause_lets_running_tasks_finish_their_subtasks_and_starts_no_other() {
+    for threads in WIDTHS {
+        let pools = Arc::new([fu::spawn(threads), fu::spawn(2)]);
+        let (all, (sender, results)) = (Arc::new(Barrier::new(threads + 1)), mpsc::channel());
+        for index in 0..threads {
+            let (shared, all, sender) = (pools.clone(), all.clone(), sender.clone());
+            pools[0].detach(move || {
+                _ = (all.wait(), all.wait());
+                let subtask = || shared[0].submit(|| (linger(), 1).1).wait();
+                let result = match index % 3 {
+                    0 => shared[1].install(subtask),
+                    1 => shared[0].join(subtask, subtask).1,
+                    _ => subtask(),
+                };
+                sender.send(result).unwrap();
+            });
+        }
+        watchdog(|| {
+            all.wait();
+            pools[0].pause();
+            let held = pools[0].submit(|| ());
+            all.wait();
+            pools[0].wait();
+            assert_eq!(results.try_iter().sum::<usize>(), threads);
+            assert!(held.cancel().is_ok());
+        });
+    }
+}

@@ -1,0 +1,107 @@
+//! What may be held across a nested parallel call.
+
+use std::cell::RefCell;
+use std::sync::{Mutex, mpsc};
+use std::thread;
+
+use fork_union_iter::{self as rayon, isolate};
+
+use crate::pools::{built, everywhere};
+use crate::shapes::{self, Count, JOINS, LOOPS, SCOPE, TASKS, elsewhere, linger};
+
+/// Like a lock around `body`, but one for each thread, and it panics where a lock would hang.
+fn exclusively(body: impl FnOnce()) {
+    thread_local!(static BUFFER: RefCell<()> = const { RefCell::new(()) });
+    BUFFER.with_borrow_mut(|()| body());
+}
+
+#[test]
+fn a_waiting_item_starts_no_other_item() {
+    everywhere(|pool| {
+        let other = built(pool.threads);
+        for (outer, inner) in LOOPS.into_iter().zip(shapes::all().skip(3)) {
+            let slow = || inner(2, &|index| _ = (index == 1).then(|| other.install(linger)));
+            pool.run(|| outer(2 * pool.threads, &|_| exclusively(slow)));
+        }
+    });
+}
+
+#[test]
+fn items_hold_a_mutex_across_a_call_that_outlasts_their_patience() {
+    everywhere(|pool| {
+        let (_blocked, other, total) = (pool.leave_free(2), built(2), Mutex::new(0));
+        let item = |_| {
+            let mut total = total.lock().unwrap();
+            other.install(|| elsewhere(JOINS, linger));
+            *total += 1;
+        };
+        LOOPS.into_iter().for_each(|shape| pool.run(|| shape(3, &item)));
+        assert_eq!(total.into_inner().unwrap(), 3 * LOOPS.len());
+    });
+}
+
+#[test]
+fn isolated_tasks_and_halves_start_no_other() {
+    everywhere(|pool| {
+        let other = built(pool.threads);
+        for (outer, inner) in TASKS.into_iter().zip([SCOPE, LOOPS[0], JOINS]) {
+            let slow = || isolate(|| inner(2, &|_| other.install(linger)));
+            pool.run(|| outer(2 * pool.threads, &|_| exclusively(slow)));
+        }
+    });
+}
+
+#[test]
+fn isolation_follows_work_to_the_thread_that_steals_it() {
+    everywhere(|pool| {
+        let (_blocked, other) = (pool.leave_free(2), built(1));
+        for shape in shapes::all() {
+            let (sender, finished) = mpsc::channel();
+            let stolen = || {
+                let sender = sender.clone();
+                rayon::spawn(move || exclusively(|| sender.send(()).unwrap()));
+                exclusively(|| other.install(linger));
+            };
+            pool.run(|| exclusively(|| isolate(|| elsewhere(shape, stolen))));
+            assert_eq!(finished.recv(), Ok(()));
+        }
+    });
+}
+
+#[test]
+fn an_isolated_wait_lets_no_caller_in_that_needs_its_lock() {
+    everywhere(|pool| {
+        let (_blocked, total, waiting) = (pool.leave_free(2), Mutex::new(0), Count::default());
+        thread::scope(|threads| {
+            for _ in 0..3 {
+                threads.spawn(|| (waiting.wait_for(1), pool.run(|| *total.lock().unwrap() += 1)));
+            }
+            pool.run(|| {
+                let mut total = total.lock().unwrap();
+                isolate(|| elsewhere(JOINS, || (waiting.raise(), linger(), linger()).2));
+                assert_eq!(std::mem::replace(&mut *total, 10), 0);
+            });
+        });
+        assert_eq!(total.into_inner().unwrap(), 13);
+    });
+}
+
+#[test]
+fn an_isolated_scope_finds_its_tasks_among_many_that_it_must_leave() {
+    everywhere(|pool| {
+        let (_blocked, own, strangers) = (pool.leave_free(1), &Count::default(), &Count::default());
+        pool.run(|| {
+            rayon::scope(|outer| {
+                let bury = || (0..100).for_each(|_| outer.spawn(|_| strangers.raise()));
+                isolate(|| {
+                    rayon::scope(|inner| {
+                        (0..5).for_each(|_| (bury(), inner.spawn(|_| own.raise())).1);
+                        bury();
+                    });
+                });
+                assert_eq!((own.get(), strangers.get()), (5, 0));
+            });
+        });
+        assert_eq!(strangers.get(), 600);
+    });
+}
