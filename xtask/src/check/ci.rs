@@ -76,6 +76,7 @@ fn clippy() -> Result<()> {
     let clippy = |selection| cargo(&format!("clippy {selection} --all-targets -- -D warnings"));
     execute(&mut clippy("--workspace"))?;
     execute(&mut clippy("--package fork-union-core --features allocator-api2"))?;
+    execute(&mut clippy("--package fork-union-iter --features tracing"))?;
     // The models shrink some constants to 0 or 1.
     let degenerate = ["-Aclippy::modulo_one", "-Aclippy::absurd_extreme_comparisons"];
     execute(loom::configure(clippy("--package fork-union-core").args(degenerate)))
@@ -98,7 +99,8 @@ fn doc() -> Result<()> {
 
 fn test() -> Result<()> {
     execute(&mut cargo(&format!("test --workspace {APART}")))?;
-    execute(&mut cargo("test --package fork-union-core --features allocator-api2"))
+    execute(&mut cargo("test --package fork-union-core --features allocator-api2"))?;
+    execute(&mut cargo("test --package fork-union-iter --features tracing --test runtime"))
 }
 
 /// Each example checks its own result.

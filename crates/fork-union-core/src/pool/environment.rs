@@ -32,3 +32,28 @@ pub(super) fn spin_time() -> Option<Duration> {
 pub(super) fn reports_stats() -> bool {
     switch("FORK_UNION_STATS") == Some(true)
 }
+
+#[cfg(all(test, not(loom)))]
+mod tests {
+    use super::*;
+    use crate::ThreadPool;
+
+    #[test]
+    fn the_spin_time_has_many_spellings_and_yields_to_the_builder() {
+        let spellings = [
+            ("200us", 200),
+            ("200 µs", 200),
+            ("200μs", 200),
+            (" 1 MS ", 1_000),
+            ("1.5ms", 1_500),
+            ("0", 0),
+        ];
+        for (text, micros) in spellings {
+            testkit::isolated(&[("FORK_UNION_SPIN", text)], || {
+                let spin = |builder: crate::Builder| builder.build().unwrap().shared.settings.spin;
+                assert_eq!(spin(ThreadPool::builder()), Duration::from_micros(micros));
+                assert_eq!(spin(ThreadPool::builder().spin_time(Duration::MAX)), Duration::MAX);
+            });
+        }
+    }
+}

@@ -422,3 +422,35 @@ fn an_isolated_wait_on_another_pool_starts_no_task_that_needs_its_lock() {
         [holds_the_lock, needs_the_lock, is_only_slow].into_iter().for_each(Task::wait);
     });
 }
+
+#[test]
+fn a_cancelled_task_never_runs_and_a_started_one_keeps_its_handle() {
+    watchdog(|| {
+        let (pool, (count, raise)) = (fu::spawn(1), counter());
+        let (running, release) = blocker(&pool);
+        let [first, second] = [raise.clone(), raise].map(|task| pool.submit(task));
+        assert!(first.cancel().is_ok());
+        // Its closure is gone already.
+        assert_eq!((Arc::strong_count(&count), counts(&pool)), (2, [1, 1, 2]));
+        let running = running.cancel().unwrap_err();
+        drop(release);
+        running.wait();
+        pool.wait();
+        second.cancel().unwrap_err().wait();
+        assert_eq!(count.load(SeqCst), 1);
+    });
+}
+
+#[test]
+fn a_task_that_races_with_its_cancellation_runs_once_or_not_at_all() {
+    each_pool(|pool| {
+        let ((count, raise), mut started) = (counter(), 0);
+        for round in 0..scaled(2_000) {
+            let task = pool.submit(raise.clone());
+            (0..round % 4).for_each(|_| thread::yield_now());
+            started += task.cancel().map_err(Task::wait).map_or(1, |()| 0);
+        }
+        pool.wait();
+        assert_eq!((count.load(SeqCst), counts(pool)), (started, [0; 3]));
+    });
+}

@@ -182,7 +182,7 @@ fn late_workers_never_run_a_finished_loop() {
 }
 
 #[test]
-fn the_first_task_of_a_loop_that_has_been_brief_may_wait_for_all_others() {
+fn after_many_tiny_runs_the_first_task_of_a_loop_may_wait_for_all_others() {
     for (threads, n) in [(2, 5), (2, 100), (3, 1_000)] {
         let pool = fu::spawn(threads);
         let run = |waits: bool| {
@@ -200,23 +200,18 @@ fn the_first_task_of_a_loop_that_has_been_brief_may_wait_for_all_others() {
 }
 
 #[test]
-fn a_lone_loop_that_has_been_brief_still_gets_its_threads() {
-    let pool = fu::spawn(3);
-    let run = |meeting: Option<&Barrier>| {
-        let met = AtomicUsize::new(0);
-        pool.for_n(3, |_| _ = met.fetch_add(meeting.map(Barrier::wait).iter().count(), SeqCst));
-        met.into_inner()
-    };
-    // The last rests fall before, around and after the time that a sentry stands down.
-    for last_rest in [1, 5, 64, 66, 68, 90] {
-        // A thread of its own has no record of the surprises before.
-        let rounds = || {
-            for rest in [1; 6].into_iter().chain([last_rest]) {
-                assert_eq!(run(None), 0);
-                thread::sleep(Duration::from_millis(rest));
-            }
-            assert_eq!(run(Some(&Barrier::new(3))), 3);
-        };
-        watchdog(|| thread::scope(|scope| scope.spawn(rounds).join().unwrap()));
-    }
+fn a_loop_that_turns_slow_after_many_tiny_runs_is_shared() {
+    each_pool(|pool| {
+        // The slow run finds the threads spinning, or asleep.
+        for (run, rest) in LOOPS.into_iter().flat_map(|run| [(run, 0), (run, 2)]) {
+            let (all, met) = (Barrier::new(pool.threads()), AtomicUsize::new(0));
+            let is_slow = AtomicBool::new(false);
+            let task = |_| _ = is_slow.load(SeqCst).then(|| (all.wait(), met.fetch_add(1, SeqCst)));
+            (0..scaled(2_000)).for_each(|_| run(pool, pool.threads(), &task));
+            thread::sleep(Duration::from_millis(rest));
+            is_slow.store(true, SeqCst);
+            run(pool, pool.threads(), &task);
+            assert_eq!(met.into_inner(), pool.threads());
+        }
+    });
 }

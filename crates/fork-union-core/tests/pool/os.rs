@@ -108,7 +108,7 @@ fn pinning_stays_inside_the_mask_and_leaves_the_caller_alone() {
 }
 
 #[test]
-fn the_default_size_is_what_the_mask_and_the_quota_allow() {
+fn the_default_size_is_the_available_parallelism() {
     let allowed = thread::available_parallelism().unwrap().get();
     assert_eq!(ThreadPool::builder().build().unwrap().threads(), allowed);
 }

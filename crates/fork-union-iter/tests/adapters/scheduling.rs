@@ -127,7 +127,7 @@ fn lengths_near_the_maximum_do_not_overflow() {
 }
 
 #[test]
-fn a_first_item_that_waits_for_all_others_does_so_however_brief_the_loop() {
+fn a_first_item_can_wait_for_all_others_however_cheap_they_are() {
     each_pool_from(2, |pool| {
         pool.install(|| {
             for _ in 0..scaled(500) {
@@ -142,7 +142,7 @@ fn a_first_item_that_waits_for_all_others_does_so_however_brief_the_loop() {
 }
 
 #[test]
-fn a_loop_that_has_been_brief_keeps_its_results_and_its_limits() {
+fn a_tiny_loop_keeps_its_results_and_its_limits_over_many_runs() {
     let values = Vec::from_iter((0..70).map(|i| (i as f32).sin() * 10_f32.powi(i % 9)));
     each_pool(|pool| {
         pool.install(|| {

@@ -1,6 +1,8 @@
 //! The global pool. Each case runs in a process of its own.
 
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::thread;
+use std::time::Duration;
 
 use fork_union_iter::prelude::*;
 use fork_union_iter::{self as rayon, ThreadPoolBuilder};
@@ -8,7 +10,7 @@ use fork_union_iter::{self as rayon, ThreadPoolBuilder};
 use crate::common::*;
 use crate::pools::{MARK, all_items_see, recurse};
 
-fn caller_takes_part() -> bool {
+pub(crate) fn caller_takes_part() -> bool {
     rayon::join(|| thread::current().id(), || ()).0 == thread::current().id()
 }
 
@@ -21,15 +23,6 @@ fn the_thread_count_comes_from_the_environment_if_it_is_a_positive_number() {
         isolated(&[("RAYON_NUM_THREADS", value)], || {
             assert_eq!(rayon::current_num_threads(), expected)
         });
-    }
-}
-
-#[test]
-fn callers_take_part_unless_the_environment_says_no() {
-    for (value, expected) in
-        [("", true), ("1", true), ("0", false), ("False", false), ("maybe", true)]
-    {
-        isolated(&[("FORK_UNION_CALLER", value)], || assert_eq!(caller_takes_part(), expected));
     }
 }
 
@@ -81,6 +74,23 @@ fn after_a_broadcast_every_item_sees_its_thread_locals() {
             assert!(all_items_see(5) && thread::spawn(|| all_items_see(5)).join().unwrap());
         });
     }
+}
+
+#[test]
+fn build_global_returns_once_every_thread_has_started() {
+    static STARTED: AtomicUsize = AtomicUsize::new(0);
+    isolated(&[], || {
+        let start_late = |worker: rayon::ThreadBuilder| {
+            let life = || {
+                thread::sleep(Duration::from_millis(5) * worker.index() as u32);
+                STARTED.fetch_add(1, SeqCst);
+                worker.run();
+            };
+            thread::Builder::new().spawn(life).map(drop)
+        };
+        ThreadPoolBuilder::new().num_threads(8).spawn_handler(start_late).build_global().unwrap();
+        assert_eq!(STARTED.load(SeqCst), 8);
+    });
 }
 
 #[test]

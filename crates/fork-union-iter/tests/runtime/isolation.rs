@@ -34,8 +34,8 @@ fn even_a_long_wait_starts_no_other_item_of_the_outer_loop() {
         let other = pool(2);
         let item = |_| {
             assert!(!IN_ITEM.replace(true));
-            // Long enough for the last resort, which must leave pieces of loops alone.
-            other.install(|| thread::sleep(Duration::from_millis(120)));
+            // Outlasts the patience of the waiting thread.
+            other.install(|| thread::sleep(Duration::from_millis(10)));
             IN_ITEM.set(false);
         };
         pool(2).install(|| (0..4).into_par_iter().chain(0..1).for_each(item));

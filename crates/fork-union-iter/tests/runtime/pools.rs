@@ -123,6 +123,18 @@ fn a_million_threads_are_cut_down_to_the_maximum() {
 }
 
 #[test]
+fn a_broadcast_runs_the_tasks_of_a_pool_that_has_only_the_current_thread() {
+    isolated(&[], || {
+        let _pool = ThreadPoolBuilder::new().num_threads(1).use_current_thread().build().unwrap();
+        let (sender, receiver) = mpsc::channel();
+        rayon::spawn(move || sender.send(7).unwrap());
+        assert!(receiver.try_recv().is_err());
+        rayon::broadcast(|_| ());
+        assert_eq!(receiver.try_recv(), Ok(7));
+    });
+}
+
+#[test]
 fn iterators_run_on_an_installed_core_pool() {
     let pool = fork_union_core::spawn(3);
     let on_pool =

@@ -79,19 +79,17 @@ fn both_halves_of_a_join_meet_whether_the_pool_is_warm_dozing_or_asleep() {
 
 #[test]
 fn a_thread_that_comes_free_later_steals_deep_in_a_recursion() {
-    fn descend(depth: usize, barrier: &Barrier, earlier: &AtomicUsize) -> bool {
-        if depth == 40 {
-            let (first, second) = rayon::join(|| barrier.wait(), || barrier.wait());
-            return first.is_leader() != second.is_leader();
-        }
-        let deeper = || {
-            wait_until(|| earlier.load(SeqCst) + 3 > depth);
-            descend(depth + 1, barrier, earlier)
-        };
-        rayon::join(deeper, || earlier.fetch_add(1, SeqCst)).0
+    fn descend(depth: usize, bottom: &(dyn Fn() -> bool + Sync)) -> bool {
+        if depth == 0 { bottom() } else { rayon::join(|| descend(depth - 1, bottom), || ()).0 }
     }
-    each_pool_from(2, |pool| {
-        assert!(pool.install(|| descend(0, &Barrier::new(2), &AtomicUsize::new(0))))
+    watchdog(|| {
+        for pool in [pool(2), open_pool(2)] {
+            let barrier = Barrier::new(2);
+            let meet = || barrier.wait().is_leader();
+            // The other thread is held until all 100 halves are on offer, and must get past them all.
+            let bottom = || matches!(rayon::join(|| (meet(), meet()).1, meet), (a, b) if a != b);
+            assert!(pool.join(|| (meet(), descend(100, &bottom)).1, || (meet(), meet())).0);
+        }
     });
 }
 
@@ -226,8 +224,6 @@ fn a_long_chain_of_joins_keeps_offering_its_halves() {
         let half = || {
             ran[depth].fetch_add(1, SeqCst);
             if depth >= DEPTH / 2 {
-                // Long enough not to count as fine.
-                thread::sleep(Duration::from_micros(20));
                 await_half(DEPTH - 1 - depth);
             }
         };
