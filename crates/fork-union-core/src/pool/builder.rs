@@ -117,7 +117,8 @@ impl Builder {
     }
 
     /// The longest that a thread without work stays awake for more. Zero sleeps at once. The default
-    /// is `FORK_UNION_SPIN`, or else 80 µs. A thread spins for less while its spins keep failing.
+    /// is `FORK_UNION_SPIN`, or else 80 µs, which doubles at 16 threads, triples at 64, and so on.
+    /// A thread spins for less while its spins keep failing.
     pub fn spin_time(self, time: Duration) -> Self {
         Self { spin: Some(time), ..self }
     }
@@ -248,8 +249,10 @@ impl Builder {
         self.clone().assemble(placed.unwrap_or_else(|| panic!("{}", Error::OutOfMemory)))
     }
 
-    fn resolved_settings(&self, reports_stats: bool) -> Settings {
-        let spin = self.spin.or_else(environment::spin_time).unwrap_or(DEFAULT_SPIN);
+    fn resolved_settings(&self, threads: usize, reports_stats: bool) -> Settings {
+        // The first threads to wake must still be spinning when the last ones arrive.
+        let default = DEFAULT_SPIN * scheduler::wake_rounds(threads);
+        let spin = self.spin.or_else(environment::spin_time).unwrap_or(default);
         let times_threads = self.settings.times_threads || reports_stats;
         Settings { spin, times_threads, ..self.settings.clone() }
     }
@@ -278,7 +281,7 @@ impl Builder {
         }
         let cores = self.placement.assign(threads)?;
         let reports_stats = environment::reports_stats();
-        let scheduler = (self.place)(threads, self.resolved_settings(reports_stats))
+        let scheduler = (self.place)(threads, self.resolved_settings(threads, reports_stats))
             .ok_or(Error::OutOfMemory)?;
         // An early return drops the pool, which stops and joins the threads started so far.
         let mut pool = self.assemble(scheduler);

@@ -43,6 +43,7 @@ pub(crate) use detached::SharedBacklog;
 pub(crate) use fork::Second;
 pub(crate) use occupant::Occupant;
 pub(crate) use settings::{Settings, Threads};
+pub(crate) use sleep::wake_rounds;
 pub(crate) use stats::report_at_exit;
 
 use crate::state::broadcasts::Broadcasts;
@@ -95,7 +96,7 @@ impl Scheduler {
         process::on_fork(occupant::forget_parent);
         let allows_private = barrier::register();
         let scheduler = Self {
-            seats: memory.place((0..seats).map(|index| Seat::new(index, allows_private)))?,
+            seats: memory.place((0..seats).map(|index| Seat::new(index, seats, allows_private)))?,
             process: Process::current(),
             has_thread_state: AtomicBool::new(false),
             sleep: sleep::Sleep::new(seats, settings.threads),

@@ -37,11 +37,11 @@ pub(super) struct Progress {
 }
 
 impl Seat {
-    pub(super) fn new(index: usize, allows_private: bool) -> Self {
+    pub(super) fn new(index: usize, seats: usize, allows_private: bool) -> Self {
         Self {
             occupancy: CachePadded::default(),
             hint: CachePadded::default(),
-            deque: Deque::new(index, allows_private),
+            deque: Deque::new(index, seats, allows_private),
             deputy_deques: DeputyDeques::default(),
             queue: Queue::default(),
             progress: CachePadded::default(),

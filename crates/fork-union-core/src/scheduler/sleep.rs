@@ -9,8 +9,8 @@
 //! | Fence | Fence |
 //! | Looks at every `active` seat once more | Reads `epoch`, then the sets, and wakes |
 //!
-//! A private push has only a light fence, so a sleeper issues a heavy one if any deque is deep
-//! enough for that. A seat is `active` before any work is published there.
+//! A private push has only a light fence, so a sleeper that finds no work issues a heavy one if any
+//! deque is deep enough for that, and looks again. A seat is `active` before any work is published there.
 //!
 //! Work wakes each waiter that it descends from, and one idle thread. If there is none, it wakes the
 //! waiters that have run out of patience. There are four short cuts, and each leaves a duty with
@@ -42,6 +42,11 @@ use crate::sys::sync::{
 
 /// How many threads a woken one wakes in turn, if it sees more work.
 const FAN_OUT: usize = 3;
+
+/// About how many wake-ups in a row it takes to wake a pool.
+pub(crate) fn wake_rounds(threads: usize) -> u32 {
+    threads.ilog(FAN_OUT + 1).max(1)
+}
 
 pub(super) struct Sleep {
     /// Releases each change below to those who read it.
@@ -153,7 +158,8 @@ impl Occupant<'_> {
         sleepers.ancestor_id.store(ancestor.id, Relaxed);
         sleepers.takes_unrelated.store(takes_unrelated, Relaxed);
         self.scheduler.sleep.waiting.insert(self.index);
-        self.scheduler.advance_epoch(Some(self));
+        self.scheduler.advance_epoch();
+        self.scheduler.reveal_private_jobs(Some(self));
     }
 
     pub(super) fn stop_waiting(&self) {
@@ -162,17 +168,25 @@ impl Occupant<'_> {
 }
 
 impl Scheduler {
-    /// After this, the caller sees any work whose maker has not seen the caller's earlier changes.
-    fn advance_epoch(&self, own: Option<&Occupant<'_>>) {
+    /// After this, the caller sees any work whose maker has not seen the caller's earlier changes,
+    /// except for private jobs.
+    fn advance_epoch(&self) {
         self.sleep.epoch.fetch_add(1, AcqRel);
         fence(SeqCst);
+    }
+
+    /// Extends that to private jobs, and tells whether there may be any.
+    fn reveal_private_jobs(&self, own: Option<&Occupant<'_>>) -> bool {
         let deques = self.sleep.active.iter().flat_map(|index| self.seats[index].deques());
         let mut others =
             deques.filter(|deque| own.is_none_or(|own| !own.deque.owns(deque.first())));
-        if others.any(|deque| deque.is_deep()) {
-            // If the OS refuses, private jobs cannot be stolen anyway.
-            _ = barrier::heavy();
-        }
+        // If the OS refuses, private jobs cannot be stolen anyway.
+        others.any(|deque| deque.is_deep()) && barrier::heavy()
+    }
+
+    /// The look that follows a new epoch. It spares the heavy fence if it finds work without.
+    fn finds_work(&self) -> bool {
+        self.has_work() || (self.reveal_private_jobs(None) && self.has_work())
     }
 
     /// Wakes whoever should know of a task in `frame` that this thread has just queued.
@@ -279,7 +293,7 @@ impl Scheduler {
 
     /// The duty that each short cut leaves: wakes up to `most` threads for whatever is waiting.
     fn pass_on_duty(&self, most: usize) {
-        if self.has_work() && self.wake_idle(most, |_| true) == 0 {
+        if self.finds_work() && self.wake_idle(most, |_| true) == 0 {
             self.wake_waiters(|_, takes_unrelated| takes_unrelated);
         }
     }
@@ -287,14 +301,14 @@ impl Scheduler {
     /// For a searching thread that has taken work on seat `own`.
     pub(super) fn stop_searching(&self, own: usize) {
         self.sleep.searching.fetch_sub(1, AcqRel);
-        self.advance_epoch(None);
+        self.advance_epoch();
         self.pass_on_duty(FAN_OUT);
         self.wake_for_broadcast(FAN_OUT, Some(own));
     }
 
     /// For a caller that has lowered its watcher's flag.
     pub(super) fn stop_watching(&self) {
-        self.advance_epoch(None);
+        self.advance_epoch();
         if !self.sleep.has_searcher() {
             self.pass_on_duty(1);
         }
@@ -318,8 +332,8 @@ impl Scheduler {
         if was_searching {
             sleep.searching.fetch_sub(1, AcqRel);
         }
-        self.advance_epoch(None);
-        let is_needed = self.has_work() || self.has_broadcast_for(seat);
+        self.advance_epoch();
+        let is_needed = self.finds_work() || self.has_broadcast_for(seat);
         if !is_needed || seat.occupancy.mark_missed() {
             if is_needed && was_searching {
                 self.pass_on_duty(1);

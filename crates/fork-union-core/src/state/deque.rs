@@ -35,7 +35,8 @@ use crate::sys::sync::{
     AcqRel, Acquire, AtomicPtr, AtomicU64, Mutex, Relaxed, Release, SeqCst, fence,
 };
 
-/// How many slots are always public, and how many more become so when a thief asks.
+/// How many slots are always public for each doubling of the seats, and how many more become so
+/// when a thief asks.
 const PUBLIC_SLOTS: usize = if cfg!(loom) { 1 } else { 4 };
 const SLOTS_AT_A_TIME: usize = if cfg!(loom) { 3 } else { 32 };
 
@@ -240,7 +241,8 @@ pub(crate) struct Deque {
     /// Slots are added and never removed. A vector's items stay in place when it is moved.
     chunks: Mutex<Vec<Vec<Slot>>>,
     seat: u16,
-    allows_private: bool,
+    /// The position of the first private slot, if there may be any.
+    first_private: Option<usize>,
 }
 
 // SAFETY: `first` points into `chunks`, and slots are `Sync`.
@@ -249,17 +251,23 @@ unsafe impl Send for Deque {}
 unsafe impl Sync for Deque {}
 
 impl Deque {
-    /// `allows_private` is what [`barrier::register`] returned.
-    pub(crate) fn new(seat: usize, allows_private: bool) -> Self {
+    /// For a pool of `seats`. `allows_private` is what [`barrier::register`] returned.
+    pub(crate) fn new(seat: usize, seats: usize, allows_private: bool) -> Self {
+        // A heavy fence stops every thread, and more threads steal from further up.
+        let public = PUBLIC_SLOTS * seats.ilog2().max(1) as usize;
+        Self::with_private(seat, allows_private.then_some(public))
+    }
+
+    fn with_private(seat: usize, first_private: Option<usize>) -> Self {
         let (request, chunks, seat) = (Request::default(), Mutex::default(), seat as u16);
-        let mut deque = Self { first: NonNull::dangling(), request, chunks, seat, allows_private };
+        let mut deque = Self { first: NonNull::dangling(), request, chunks, seat, first_private };
         deque.first = deque.add_chunk();
         deque
     }
 
     /// An empty deque for the same seat.
     pub(crate) fn another(&self) -> Self {
-        Self::new(self.seat.into(), self.allows_private)
+        Self::with_private(self.seat.into(), self.first_private)
     }
 
     #[cold]
@@ -277,7 +285,8 @@ impl Deque {
             request: Arc::clone(&self.request),
             position: position as u32,
             seat: self.seat,
-            is_private: self.allows_private && (PUBLIC_SLOTS..end - 1).contains(&position),
+            is_private:
+                self.first_private.is_some_and(|first| (first..end - 1).contains(&position)),
         })));
         let slots = &chunks[chunks.len() - 1];
         let before = chunks.iter().rev().nth(1).and_then(|chunk| chunk.last());
@@ -299,9 +308,9 @@ impl Deque {
     /// Whether the owner may be pushing without a real fence. It cannot start to before it has
     /// opened the last public slot, with one.
     pub(crate) fn is_deep(&self) -> bool {
-        let mut slots = std::iter::successors(Some(self.first()), |slot| slot.next());
-        let is_open = |slot: &Slot| slot.offer.load(Relaxed) & OPEN != 0;
-        self.allows_private && slots.nth(PUBLIC_SLOTS - 1).is_some_and(is_open)
+        let slots = std::iter::successors(Some(self.first()), |slot| slot.next());
+        let is_open = |slot: &&Slot| slot.offer.load(Relaxed) & OPEN != 0;
+        self.first_private.is_some_and(|first| slots.take_while(is_open).nth(first - 1).is_some())
     }
 
     /// # Safety

@@ -21,7 +21,7 @@ struct Shared {
 
 impl Shared {
     fn new() -> Self {
-        let deque = Deque::new(0, barrier::register());
+        let deque = Deque::new(0, 2, barrier::register());
         Self { deque, runs: Arc::default(), hint: Hint::default() }
     }
 
@@ -68,7 +68,7 @@ impl Shared {
 
 fn run(offer: Offer<'_>) {
     loom::stop_exploring();
-    let own = Deque::new(THIEF, true);
+    let own = Deque::new(THIEF, 2, true);
     loom::explore();
     // SAFETY: it is new.
     if let Some((job, _)) = offer.take(THIEF, &unsafe { own.owner() }) {

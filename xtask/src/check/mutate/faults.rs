@@ -95,7 +95,7 @@ pub(super) const FAULTS: &[Fault] = faults! {
         "Frame) { fence(«SeqCst»)" => ACQ_REL, a_task_wakes_a_thread;
         "Option<usize>) { fence(«SeqCst»)" => ACQ_REL, a_scope_outlasts_its_broadcasts;
         "index: usize) { fence(«SeqCst»)" => ACQ_REL, a_stand_in_that_waits_for_its_lender_gives_the_seat_back;
-        "«self.scheduler.advance_epoch(Some(self))»" => NOTHING, a_waiter_wakes_for_its_thiefs_job;
+        "«self.scheduler.advance_epoch()»" => NOTHING, a_waiter_wakes_for_its_thiefs_job;
         "|ancestor, _| «frame.descends_from(ancestor)»" => "false", a_waiter_wakes_for_its_thiefs_job;
         "&& «is_half»" => "false", a_waiter_wakes_for_a_half_that_has_no_thread;
         "«takes_unrelated && !has_taker»" => "false", a_waiter_wakes_for_a_task_that_has_no_thread;
@@ -107,14 +107,14 @@ pub(super) const FAULTS: &[Fault] = faults! {
         "if «seat.occupancy.mark_missed()»" => "!seat.occupancy.is_free()", a_missed_seat_wakes_its_thread;
         "|| «seat.occupancy.mark_missed()»" => "!seat.occupancy.is_free()", a_missed_seat_wakes_its_thread;
         "== 0 { «self.wake_waiters(|_, takes_unrelated| takes_unrelated)»" => NOTHING, a_caller_that_stops_watching_wakes_a_waiter;
-        "«self.advance_epoch(None)»; self.pass_on_duty" => NOTHING, a_searcher_that_finds_work_wakes_another;
+        "«self.advance_epoch()»; self.pass_on_duty" => NOTHING, a_searcher_that_finds_work_wakes_another;
         "«self.pass_on_duty(FAN_OUT)»" => NOTHING, a_searcher_that_finds_work_wakes_another;
         "«self.wake_for_broadcast(FAN_OUT, Some(own))»" => NOTHING, a_broadcast_from_outside_wakes_every_thread;
-        "«self.advance_epoch(None)»; if" => NOTHING, a_caller_that_stops_watching_wakes_a_thread;
+        "«self.advance_epoch()»; if" => NOTHING, a_caller_that_stops_watching_wakes_a_thread;
         "has_searcher() { «self.pass_on_duty(1)»" => NOTHING, a_missed_seat_wakes_its_thread;
         "«self.wake_for_broadcast(1, None)»" => NOTHING, a_broadcast_reaches_a_borrowed_seat;
-        "«self.advance_epoch(None)»; let" => NOTHING, a_task_wakes_a_thread;
-        "= «self.has_work()» ||" => "false", a_task_wakes_a_thread;
+        "«self.advance_epoch()»; let" => NOTHING, a_task_wakes_a_thread;
+        "= «self.finds_work()» ||" => "false", a_task_wakes_a_thread;
         "|| «self.has_broadcast_for(seat)»" => "false", a_scope_outlasts_its_broadcasts;
         "was_searching { «self.pass_on_duty(1)»" => NOTHING, a_searcher_that_loses_its_seat_wakes_another;
         "«self.wake_for_broadcast(1, Some(index))»" => NOTHING, a_searcher_that_loses_its_seat_passes_a_broadcast_on;
