@@ -78,7 +78,8 @@ impl Builder {
         Self { name: Some(Arc::new(name)), ..self }
     }
 
-    /// The stack size of the pool's threads, in bytes. A caller that takes part keeps its own stack.
+    /// The stack size of the pool's threads, in bytes. The default is 8 MiB, unless `RUST_MIN_STACK`
+    /// is set. A caller that takes part keeps its own stack.
     pub fn stack_size(mut self, bytes: usize) -> Self {
         self.settings.stack_size = Some(bytes);
         self
@@ -254,7 +255,9 @@ impl Builder {
         let default = DEFAULT_SPIN * scheduler::wake_rounds(threads);
         let spin = self.spin.or_else(environment::spin_time).unwrap_or(default);
         let times_threads = self.settings.times_threads || reports_stats;
-        Settings { spin, times_threads, ..self.settings.clone() }
+        let may_stay_out = !matches!(self.settings.callers, Callers::TakePart);
+        let cores = may_stay_out.then(placement::available_cpus);
+        Settings { spin, times_threads, cores, ..self.settings.clone() }
     }
 
     fn assemble(mut self, shared: Shared) -> ThreadPool {
@@ -293,8 +296,7 @@ impl Builder {
             };
             first_name = first_name.or_else(|| name.clone());
             let core = cores.get(index).copied();
-            let (shared, stack_size) = (pool.shared.clone(), pool.shared.settings.stack_size);
-            let thread = spawn(Worker { shared, index, name, stack_size, core });
+            let thread = spawn(Worker { shared: pool.shared.clone(), index, name, core });
             match thread.map_err(|source| Error::ThreadStart { index, source })? {
                 Some(handle) => pool.threads.get_or_insert_default().push(handle),
                 None => pool.detach_threads(),

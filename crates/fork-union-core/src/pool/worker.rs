@@ -10,7 +10,6 @@ pub struct Worker {
     pub(super) shared: Shared,
     pub(super) index: usize,
     pub(super) name: Option<String>,
-    pub(super) stack_size: Option<usize>,
     pub(super) core: Option<CoreId>,
 }
 
@@ -25,9 +24,9 @@ impl Worker {
         self.name.as_deref()
     }
 
-    /// The stack size that its thread should have, in bytes.
+    /// The stack size that the builder was given, in bytes.
     pub fn stack_size(&self) -> Option<usize> {
-        self.stack_size
+        self.shared.settings.stack_size
     }
 
     /// Serves the pool on this thread, until the pool is dropped and its tasks are done.
@@ -40,14 +39,11 @@ impl Worker {
 
     /// A builder for its thread, with the name and the stack size set.
     pub fn thread_builder(&self) -> thread::Builder {
-        let mut builder = thread::Builder::new();
-        if let Some(name) = &self.name {
-            builder = builder.name(name.clone());
+        let builder = self.shared.settings.thread_builder();
+        match &self.name {
+            Some(name) => builder.name(name.clone()),
+            None => builder,
         }
-        if let Some(bytes) = self.stack_size {
-            builder = builder.stack_size(bytes);
-        }
-        builder
     }
 
     pub(super) fn spawn(self) -> io::Result<JoinHandle<()>> {
@@ -59,6 +55,6 @@ impl fmt::Debug for Worker {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("Worker");
         fields.field("index", &self.index).field("name", &self.name);
-        fields.field("stack_size", &self.stack_size).finish_non_exhaustive()
+        fields.field("stack_size", &self.stack_size()).finish_non_exhaustive()
     }
 }

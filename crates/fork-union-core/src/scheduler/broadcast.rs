@@ -113,7 +113,7 @@ impl Occupant<'_> {
             && self.scheduler.is_closed()
             && !self.stays_out.replace(true)
         {
-            // Each `join` under way then checks before it takes its second half back.
+            // Each fork under way then checks before it takes its second half back.
             self.count_spawn();
         }
     }

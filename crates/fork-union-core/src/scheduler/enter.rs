@@ -1,14 +1,15 @@
 //! Getting a call onto a seat: one already held, a borrowed one, or another thread's.
 
 use std::ptr::NonNull;
+use std::time::Duration;
 
 use super::occupant::{Occupant, Role};
-use super::spin::{Spin, Step, Wake};
+use super::spin::{self, Watch};
 use super::stats::{Activity, HandOver};
 use super::wait::Wait;
 use super::{Callers, Order, Scheduler};
 use crate::state::frame::{Child, Traits};
-use crate::state::latch::{Event, Group, Member};
+use crate::state::latch::{Group, Member};
 use crate::state::local;
 use crate::state::task::{Body, Task};
 use crate::sys::once::{self, Once};
@@ -107,7 +108,7 @@ impl Scheduler {
     fn hand_over(&self, call: Call<'_>, reason: HandOver) {
         self.counters.count_hand_over(reason);
         let _frame = local::enter(Self::call_frame());
-        let watches = !Self::is_seated() && self.has_thread_awake();
+        let watches = self.threads_awake() > 0 && (!Self::is_seated() || self.has_free_seat());
         let (group, is_watching) = (Group::new(local::frame(), 1, true), &AtomicBool::new(watches));
         let run = move |_| {
             Occupant::with_current(|current| {
@@ -124,10 +125,9 @@ impl Scheduler {
         let member = Some(unsafe { Member::new(NonNull::from(&group)) });
         self.injector.push(Task { body, member }, Order::Lifo, 0);
         unwind::forbid(|| {
+            let watch = Watch::start();
             if watches {
-                let mut spin = Spin::new(self.settings.spin, Wake::Caller);
-                while !group.latch.has_happened() && spin.pause() < Step::Sweep {}
-                if group.latch.has_happened() {
+                if watch.sees(&group.latch, self.settings.spin) {
                     return;
                 }
                 is_watching.store(false, Relaxed);
@@ -136,9 +136,19 @@ impl Scheduler {
             if !watches || self.injector.has_tasks() {
                 self.announce_task(group.frame);
             }
-            Wait::new(group.frame.as_ancestor(), &self.settings.spin).until(&group.latch);
+            let spin =
+                if self.needs_callers_core() { &Duration::ZERO } else { &self.settings.spin };
+            Wait::new(group.frame.as_ancestor(), spin).until(&group.latch);
+            watch.stop();
         });
         group.resume_panic();
+    }
+
+    /// Whether the pool has a thread awake for every core and none on the caller's. Two of them then
+    /// share a core, and the OS moves one only if the caller sleeps.
+    fn needs_callers_core(&self) -> bool {
+        self.settings.cores.is_some_and(|cores| self.threads_awake() >= cores)
+            && !spin::offer_core()
     }
 }
 

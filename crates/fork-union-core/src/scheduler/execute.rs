@@ -154,10 +154,11 @@ impl Occupant<'_> {
     }
 
     /// The latest task, if this thread has spawned it since `mark` and is not isolated.
-    pub(super) fn pop_spawned_since(&self, mark: usize) -> Option<Work> {
+    pub(super) fn pop_spawned_since(&self, mark: usize, takes_detached: bool) -> Option<Work> {
         (!local::frame().traits().has(Traits::ISOLATED)).then_some(())?;
-        let is_later =
-            |number: usize, _: Option<&Member>| number.wrapping_sub(mark).cast_signed() >= 0;
+        let is_later = |number: usize, member: Option<&Member>| {
+            number.wrapping_sub(mark).cast_signed() >= 0 && (takes_detached || member.is_some())
+        };
         self.seat.queue.pop_newest(is_later).map(Work::Task)
     }
 

@@ -41,10 +41,10 @@ impl Occupant<'_> {
 
         let first = unwind::catch(first);
 
-        let has_spawned = is_join && self.spawn_mark() != mark;
+        let has_spawned = self.spawn_mark() != mark;
         if has_spawned {
             // SAFETY: the job is on this stack.
-            self.run_spawned_since(mark, unsafe { job.erased().as_ref() });
+            self.run_spawned_since(mark, is_join, unsafe { job.erased().as_ref() });
         }
         match (first, self.deque.pop(slot)) {
             (Ok(first), Ok(())) if !has_spawned || self.is_usable() => {
@@ -61,14 +61,15 @@ impl Occupant<'_> {
         }
     }
 
-    /// Runs the tasks that the first half of a `join` has spawned, latest first, unless the second
-    /// half is done. That half may need their results, and nobody else may be free to run them.
+    /// Runs the tasks that the first half has spawned, latest first, unless the second half is done.
+    /// That half may need their results, and nobody else may be free to run them. A loop runs only
+    /// those of scopes, so that it does not wait for what was sent to the background.
     #[cold]
-    fn run_spawned_since(&self, mark: usize, job: &Header) {
+    fn run_spawned_since(&self, mark: usize, is_join: bool, job: &Header) {
         unwind::forbid(|| {
             while !job.latch.has_happened()
                 && self.is_usable()
-                && let mut task @ Some(_) = self.pop_spawned_since(mark)
+                && let mut task @ Some(_) = self.pop_spawned_since(mark, is_join)
             {
                 drop(self.execute(&mut task, How::default()));
             }

@@ -19,7 +19,7 @@ use crate::state::latch::Latch;
 use crate::state::local;
 use crate::state::tenancy::{Deputy, Need, Tenant};
 use crate::sys::clock::Moment;
-use crate::sys::sync::{Mutex, thread};
+use crate::sys::sync::Mutex;
 use crate::sys::unwind;
 
 /// The seats that one wait has lent, and must get back before it ends.
@@ -199,10 +199,7 @@ impl Scheduler {
     fn start_stand_in(&self, index: usize, tenant: usize, work: Work) -> Option<Work> {
         let (scheduler, work) = (self.share(), Arc::new(Mutex::new(Some(work))));
         let for_thread = Arc::clone(&work);
-        let mut builder = thread::Builder::new().name("fork-union-stand-in".into());
-        if let Some(bytes) = self.settings.stack_size {
-            builder = builder.stack_size(bytes);
-        }
+        let builder = self.settings.thread_builder().name("fork-union-stand-in".into());
         let started = builder.spawn(move || {
             let work =
                 for_thread.lock().take().expect("only a thread that did not start leaves its work");

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::SharedBacklog;
+use crate::sys::sync::thread;
 
 pub(super) type ThreadHook = Arc<dyn Fn(usize) + Send + Sync>;
 type PanicHook = Arc<dyn Fn(Box<dyn Any + Send>) + Send + Sync>;
@@ -49,12 +50,18 @@ pub enum Callers {
     TakePartIfSafe(fn() -> bool),
 }
 
+/// Four times the standard library's default, which Rayon's threads have. Some kinds of recursion take
+/// more stack here than there, and pages that are never touched cost nothing.
+const DEFAULT_STACK_BYTES: usize = 8 << 20;
+
 #[derive(Clone, Default)]
 pub(crate) struct Settings {
     pub(crate) threads: Threads,
     pub(crate) callers: Callers,
     pub(crate) spin: Duration,
     pub(crate) stack_size: Option<usize>,
+    /// How many cores the process may use, if callers may stay out.
+    pub(crate) cores: Option<usize>,
     pub(crate) breadth_first: bool,
     pub(crate) fixed_pieces: Option<usize>,
     pub(crate) times_threads: bool,
@@ -63,4 +70,16 @@ pub(crate) struct Settings {
     pub(crate) on_panic: Option<PanicHook>,
     /// The backlog of the pool that this one is to replace.
     pub(crate) inherited_backlog: Option<Arc<SharedBacklog>>,
+}
+
+impl Settings {
+    /// A builder for a thread that runs the pool's work.
+    pub(crate) fn thread_builder(&self) -> thread::Builder {
+        // The standard library reads this variable.
+        let has_default = std::env::var_os("RUST_MIN_STACK").is_some();
+        match self.stack_size.or((!has_default).then_some(DEFAULT_STACK_BYTES)) {
+            Some(bytes) => thread::Builder::new().stack_size(bytes),
+            None => thread::Builder::new(),
+        }
+    }
 }

@@ -321,8 +321,8 @@ impl Scheduler {
     }
 
     #[inline]
-    pub(super) fn has_thread_awake(&self) -> bool {
-        self.sleep.idle.len() < self.threads()
+    pub(super) fn threads_awake(&self) -> usize {
+        self.threads() - self.sleep.idle.len()
     }
 
     /// Puts the thread of seat `index` to sleep, unless it has something to do. Afterwards it is searching.

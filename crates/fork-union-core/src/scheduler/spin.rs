@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::time::Duration;
 
+use crate::state::latch::Event;
 use crate::sys::clock::{self, Moment};
 use crate::sys::sync::{per_thread, spin_loop, thread};
 
@@ -18,9 +19,11 @@ pub(super) const PATIENCE_NANOS: u64 = 1_000_000;
 
 /// A yield that lasts longer has forfeited a time slice.
 const SLICE_NANOS: u64 = PATIENCE_NANOS / 2;
+const LONGEST_SLICE_NANOS: u64 = 32 * SLICE_NANOS;
 
-/// After that, a thread sleeps rather than yields for this many times as long as it lost.
-const ABSTINENCE: u64 = 64;
+/// After that, a thread sleeps rather than yields for as long again. If it then loses the next slice
+/// too, the machine is busy, and the time grows by this factor, up to twice in a row.
+const ABSTINENCE_GROWTH: u64 = 8;
 
 /// Reading the clock costs about as much as a pause, so it is done once in this many.
 const POLLS_PER_READING: u32 = if cfg!(miri) { 1 } else { 4 };
@@ -54,15 +57,41 @@ pub(super) enum Wake {
 struct Habits {
     /// For each [`Wake`], how many spins in a row have ended in a long sleep.
     failures: [Cell<u8>; 2],
-    /// When its last yield ended, and how long that took.
-    last_yield: Cell<(Moment, u64)>,
+    /// A bit for each of its last few yields that ran another thread for a moment. The two then take
+    /// turns on one core, and spinning only holds the other up. The OS may decline a single yield.
+    turns: Cell<u8>,
+    /// When its last long yield ended, and for how many nanoseconds it then does not yield.
+    abstinence: Cell<(Moment, u64)>,
+    was_call_long: Cell<bool>,
 }
 
 per_thread! {
     static HABITS: Habits = Habits {
         failures: [Cell::new(0), Cell::new(0)],
-        last_yield: Cell::new((Moment::ZERO, 0)),
+        turns: Cell::new(0),
+        abstinence: Cell::new((Moment::ZERO, 0)),
+        was_call_long: Cell::new(false),
     };
+}
+
+impl Habits {
+    fn abstains(&self, now: Moment) -> bool {
+        let (since, length) = self.abstinence.get();
+        now.nanos_since(since) < length
+    }
+
+    fn learn_from_yield(&self, began: Moment, ended: Moment) {
+        let (took, (since, length)) = (ended.nanos_since(began), self.abstinence.get());
+        let was_turn = (SWEEP_NANOS / 2..SLICE_NANOS).contains(&took);
+        self.turns.set(self.turns.get() << 1 & 0b110 | u8::from(was_turn));
+        if took >= SLICE_NANOS {
+            let is_repeated = began.nanos_since(since) / 2 < length;
+            let grown = if is_repeated { length } else { 0 }.saturating_mul(ABSTINENCE_GROWTH);
+            // A process that was stopped has lost far more than a slice.
+            let lost = took.min(LONGEST_SLICE_NANOS);
+            self.abstinence.set((ended, grown.clamp(lost, lost * ABSTINENCE_GROWTH.pow(2))));
+        }
+    }
 }
 
 pub(super) struct Spin {
@@ -135,15 +164,9 @@ impl Spin {
 
     #[cold]
     fn sweep(&mut self, now: Moment, elapsed: u64) -> Step {
-        let (failures, (ended, took)) = HABITS
-            .with(|habits| (habits.failures[self.purpose as usize].get(), habits.last_yield.get()));
-        let is_machine_busy = took > SLICE_NANOS && now.nanos_since(ended) / ABSTINENCE < took;
-        if elapsed >= self.limit >> failures || is_machine_busy {
-            return Step::Last;
-        }
-        thread::yield_now();
-        let after = Moment::now();
-        HABITS.with(|habits| habits.last_yield.set((after, after.nanos_since(now))));
+        let failures = HABITS.with(|habits| habits.failures[self.purpose as usize].get());
+        let is_spent = elapsed >= self.limit >> failures;
+        let Some(after) = (!is_spent).then(|| try_yield(now)).flatten() else { return Step::Last };
         self.next_sweep = after.nanos_since(self.began).saturating_add(between_yields());
         Step::Sweep
     }
@@ -165,9 +188,57 @@ impl Spin {
     }
 }
 
-/// A yield that ran another thread for a moment shows that the two take turns on one core, so that
-/// spinning only holds the other up.
+/// Yields and returns the time afterwards, unless this thread abstains.
+fn try_yield(now: Moment) -> Option<Moment> {
+    (!HABITS.with(|habits| habits.abstains(now))).then_some(())?;
+    thread::yield_now();
+    let after = Moment::now();
+    HABITS.with(|habits| habits.learn_from_yield(now, after));
+    Some(after)
+}
+
+/// Yields, and tells whether another thread has lately been using this core in turn.
+pub(super) fn offer_core() -> bool {
+    clock::RUNS && try_yield(Moment::now()).is_some() && takes_turns()
+}
+
+pub(super) fn takes_turns() -> bool {
+    HABITS.with(|habits| habits.turns.get() != 0)
+}
+
 fn between_yields() -> u64 {
-    let took = HABITS.with(|habits| habits.last_yield.get().1);
-    if (MOVE_NANOS..SLICE_NANOS).contains(&took) { SWEEP_NANOS / 16 } else { SWEEP_NANOS }
+    if takes_turns() { SWEEP_NANOS / 16 } else { SWEEP_NANOS }
+}
+
+/// The clock of a call that this thread has handed over.
+pub(super) struct Watch(Moment);
+
+impl Watch {
+    #[inline]
+    pub(super) fn start() -> Self {
+        Self(Moment::now())
+    }
+
+    /// Spins without yielding, and tells whether `end` has happened. It gives up sooner if this
+    /// thread's last call was long.
+    pub(super) fn sees(&self, end: &impl Event, limit: Duration) -> bool {
+        let was_long = HABITS.with(|habits| habits.was_call_long.replace(false));
+        let nanos = if was_long { MOVE_NANOS } else { SWEEP_NANOS };
+        while !end.has_happened() {
+            if !clock::RUNS || self.elapsed() >= limit.as_nanos().min(nanos.into()) as u64 {
+                return false;
+            }
+            spin_loop();
+        }
+        true
+    }
+
+    /// For a call whose end it did not see.
+    pub(super) fn stop(self) {
+        HABITS.with(|habits| habits.was_call_long.set(self.elapsed() >= 2 * SWEEP_NANOS));
+    }
+
+    fn elapsed(&self) -> u64 {
+        Moment::now().nanos_since(self.0)
+    }
 }

@@ -198,7 +198,7 @@ impl<'w> Wait<'w> {
             current.is_some_and(|own| own.is_in(occupant.scheduler))
         });
         let mark = self.spawned_since.filter(|&mark| is_current && mark != occupant.spawn_mark());
-        mark.and_then(|mark| occupant.pop_spawned_since(mark)).or_else(|| {
+        mark.and_then(|mark| occupant.pop_spawned_since(mark, true)).or_else(|| {
             let queue = &occupant.seat.queue;
             queue.ends_under(self.ancestor).then_some(())?;
             let task = queue.pop_newest(|_, member| {

@@ -8,10 +8,10 @@ use super::execute::{How, Work};
 use super::occupant::{Occupant, Role};
 use super::search::{Lead, Wanted};
 use super::settings::ThreadHook;
-use super::spin::{MOVE_NANOS, SWEEP_NANOS, Spin, Step, Wake};
+use super::spin::{self, MOVE_NANOS, SWEEP_NANOS, Spin, Step, Wake};
 use super::stats::Activity;
 use super::wait::Wait;
-use crate::state::deque::Kind;
+use crate::state::deque::{Kind, Slot};
 use crate::state::frame::Ancestor;
 use crate::state::latch::Latch;
 use crate::state::local;
@@ -104,6 +104,8 @@ struct Worker<'a> {
     is_searching: bool,
     /// Whether it has made its seat active.
     has_worked: bool,
+    /// What it last saw of the slot that its jobs come from.
+    activity: u64,
     /// When it last stole tasks, and how many it asked for beyond the first.
     last_batch: (Moment, usize),
     batch: Vec<Task>,
@@ -117,6 +119,7 @@ impl<'a> Worker<'a> {
             credit: Credit(Credit::MOST),
             is_searching: false,
             has_worked: false,
+            activity: 0,
             last_batch: (Moment::ZERO, 0),
             batch: Vec::new(),
         }
@@ -136,6 +139,9 @@ impl<'a> Worker<'a> {
             } else if step > Step::Poll && scheduler.is_finished() {
                 self.occupant.switch_to(Activity::Away);
                 return;
+            } else if step >= Step::Sweep && self.has_missed_jobs() {
+                self.spin.restart();
+                step = Step::Poll;
             } else if step == Step::Last || (step > Step::Poll && self.is_displaced()) {
                 self.deactivate();
                 self.occupant.switch_to(Activity::Away);
@@ -143,6 +149,7 @@ impl<'a> Worker<'a> {
                 scheduler.fall_asleep(index, std::mem::replace(&mut self.is_searching, true));
                 self.occupant.switch_to(Activity::Spinning);
                 self.spin.wake_up();
+                self.has_missed_jobs();
                 step = if scheduler.has_work() { Step::Last } else { self.spin.pause() };
             } else {
                 if step == Step::Sweep && self.spin.is_half_spent() {
@@ -170,12 +177,16 @@ impl<'a> Worker<'a> {
             .search_own()
             .or_else(steal)
             .or_else(|| occupant.search_pool(Wanted::Anything, step))?;
-        let confirmed = occupant.confirm(lead, is_wary);
-        if confirmed.is_none() && step < Step::Last {
-            // The pool is in use, and waking this thread again would cost more than its looks do.
-            self.spin.restart();
-        }
-        confirmed
+        occupant.confirm(lead, is_wary)
+    }
+
+    /// Whether jobs have come and gone since it last asked. Waking this thread again and again would
+    /// then cost their owner more than its looks do.
+    fn has_missed_jobs(&mut self) -> bool {
+        let seat = self.occupant.seat;
+        let is_in_the_way = !seat.occupancy.is_free() || spin::takes_turns();
+        let activity = seat.hint.get().map_or(0, Slot::activity);
+        std::mem::replace(&mut self.activity, activity) != activity && !is_in_the_way
     }
 
     /// Runs the work at `lead` on the seat that it has just taken, and leaves that. Returns how hard

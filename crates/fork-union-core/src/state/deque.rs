@@ -141,6 +141,19 @@ impl Slot {
         self.position as usize >= SLOTS_AT_A_TIME
     }
 
+    /// A number that changes whenever the owner pushes at this slot and a little above.
+    pub(crate) fn activity(&self) -> u64 {
+        let mut sum = 0_u64;
+        for slot in std::iter::successors(Some(self), |slot| slot.next()).take(SLOTS_AT_A_TIME) {
+            let offer = slot.offer.load(Relaxed);
+            sum = sum.wrapping_add(offer & !BELOW_TICKET);
+            if offer & OPEN == 0 {
+                break;
+            }
+        }
+        sum
+    }
+
     /// The jobs that nobody has taken, from this slot up.
     #[inline]
     pub(crate) fn offers(&self) -> impl Iterator<Item = Offer<'_>> {

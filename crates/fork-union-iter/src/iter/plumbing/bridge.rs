@@ -68,9 +68,10 @@ where
     P: UnindexedProducer,
     C: UnindexedConsumer<P::Item>,
 {
-    let (front, back) = producer.split();
+    let (front, mut back) = producer.split();
     let is_whole = back.is_none();
-    let work = Unindexed([Some(front), back], consumer);
+    let work =
+        Unindexed { producer: Some(front), back: (!is_whole).then_some(&mut back), consumer };
     if is_whole { work.run(0) } else { Scheduler::divide_on_current(global_scheduler, 0, work) }
 }
 
@@ -89,13 +90,13 @@ where
     C: UnindexedConsumer<P::Item>,
 {
     if let Some(end) = end_to_start_at(&consumer, consumer.cuts(), len) {
-        let cut = |Unindexed([whole, _], consumer): Unindexed<P, C>, offset| {
+        let cut = |Unindexed { producer, consumer, .. }: Unindexed<'_, P, C>, offset| {
             let ([front, back], at) =
-                whole.map_or(([None, None], 0), |it| split_near(it, offset, end));
+                producer.map_or(([None, None], 0), |it| split_near(it, offset, end));
             let (left, right, reducer) = consumer.split_at(at);
-            (Unindexed([front, None], left), Unindexed([back, None], right), reducer, at)
+            (Unindexed::new(front, left), Unindexed::new(back, right), reducer, at)
         };
-        return nearest_first(end, len, Unindexed([Some(producer), None], consumer), cut);
+        return nearest_first(end, len, Unindexed::new(Some(producer), consumer), cut);
     }
     bridge_unindexed(producer, consumer)
 }
@@ -177,50 +178,60 @@ impl<P: Producer, C: Consumer<P::Item>> Divisible for Indexed<P, C> {
     }
 }
 
-/// It has two producers only at first, when the caller has split but the pool has not yet.
-struct Unindexed<P, C>([Option<P>; 2], C);
+struct Unindexed<'a, P, C> {
+    producer: Option<P>,
+    /// The other side of a split that the caller has made and the pool has not yet. Producers can be
+    /// large, and every cut moves this struct, so it stays on the caller's stack.
+    back: Option<&'a mut Option<P>>,
+    consumer: C,
+}
 
-impl<P: UnindexedProducer, C: UnindexedConsumer<P::Item>> Divisible for Unindexed<P, C> {
+impl<P, C> Unindexed<'_, P, C> {
+    #[inline(always)]
+    fn new(producer: Option<P>, consumer: C) -> Self {
+        Self { producer, back: None, consumer }
+    }
+}
+
+impl<P: UnindexedProducer, C: UnindexedConsumer<P::Item>> Divisible for Unindexed<'_, P, C> {
     type Output = C::Result;
     type Seam = C::Reducer;
     const GRAIN: Grain = Grain::Unindexed;
 
     /// They vary with timing anyway, so only their cost matters.
     fn cuts(&self) -> Cuts {
-        match self.1.cuts() {
+        match self.consumer.cuts() {
             Cuts::Invisible | Cuts::Cheap => Cuts::Invisible,
             Cuts::Costly | Cuts::Significant => Cuts::Costly,
         }
     }
 
     fn is_moot(&self) -> bool {
-        self.1.full()
+        self.consumer.full()
     }
 
     #[inline]
     fn split_at(self, _: usize) -> Result<(Self, Self, C::Reducer), Self> {
-        let Self(producers, consumer) = self;
-        let (front, back) = match producers {
-            [Some(whole), None] => {
-                let (front, back) = whole.split();
-                (Some(front), back)
-            }
-            [front, back] => (front, back),
+        let Self { producer, back, consumer } = self;
+        let (front, back) = match (producer, back) {
+            (Some(front), Some(back)) => (front, back.take()),
+            (Some(whole), None) => whole.split(),
+            (None, _) => return Err(Self::new(None, consumer)),
         };
         if back.is_none() {
-            return Err(Self([front, None], consumer));
+            return Err(Self::new(Some(front), consumer));
         }
         let reducer = consumer.to_reducer();
-        Ok((Self([front, None], consumer.split_off_left()), Self([back, None], consumer), reducer))
+        Ok((Self::new(Some(front), consumer.split_off_left()), Self::new(back, consumer), reducer))
     }
 
     #[inline(never)]
     fn run(self, _: usize) -> C::Result {
-        fold_piece(self.1, |mut folder| {
-            let [mut next, mut later] = self.0;
+        let Self { producer: mut next, mut back, consumer } = self;
+        fold_piece(consumer, |mut folder| {
             while let Some(producer) = next {
                 folder = producer.fold_with(folder);
-                next = later.take().filter(|_| !folder.full());
+                next = back.take().filter(|_| !folder.full()).and_then(Option::take);
             }
             folder
         })
