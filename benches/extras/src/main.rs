@@ -1,5 +1,6 @@
 //! The program behind `cargo xtask bench --suite extras`.
 
+mod callers;
 mod loops;
 mod ordered;
 mod slices;
@@ -8,7 +9,10 @@ mod trial;
 use bench_harness::Entry;
 
 fn entries() -> Vec<Entry> {
-    [ordered::entries(), slices::entries(), loops::entries()].into_iter().flatten().collect()
+    [ordered::entries(), slices::entries(), loops::entries(), callers::entries()]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 fn main() {
