@@ -26,7 +26,8 @@ impl Occupancy {
     /// Frees the seat for its own thread, which is awake and so has missed nothing.
     #[inline]
     pub(crate) fn vacate(&self) {
-        self.0.store(0, Release);
+        // Loom, unlike any machine, lets a concurrent mark outlive a plain store.
+        if cfg!(loom) { _ = self.0.swap(0, Release) } else { self.0.store(0, Release) }
     }
 
     /// Frees the seat for any other thread, and tells whether it was [missed](Self::mark_missed).

@@ -1,34 +1,10 @@
-//! What loom lacks, or gets wrong, of the primitives that the scheduler uses.
+//! What loom lacks of the primitives that the scheduler uses.
 
 use std::cell::RefCell;
-use std::ops::Deref;
 use std::rc::Rc;
-use std::sync::atomic::Ordering::{self, AcqRel, Acquire, Release};
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 
 use loom::sync::atomic;
-
-/// Loom leaves a store unordered with a concurrent read-modify-write, whose value may then outlive
-/// the store. No machine does that, and a swap is ordered as it should be.
-#[derive(Default)]
-pub(crate) struct AtomicUsize(atomic::AtomicUsize);
-
-impl AtomicUsize {
-    pub(crate) fn new(value: usize) -> Self {
-        Self(atomic::AtomicUsize::new(value))
-    }
-
-    pub(crate) fn store(&self, value: usize, order: Ordering) {
-        self.0.swap(value, order);
-    }
-}
-
-impl Deref for AtomicUsize {
-    type Target = atomic::AtomicUsize;
-
-    fn deref(&self) -> &Self::Target {
-        &self.0
-    }
-}
 
 std::thread_local! {
     /// All threads of a model run on one real one. Loom's own statics end before they do.

@@ -38,9 +38,8 @@ mod implementation {
 
 #[cfg(all(test, loom))]
 mod implementation {
-    pub(crate) use crate::sys::model::AtomicUsize;
     pub(super) use loom::cell::UnsafeCell as RawUnsafeCell;
-    pub(crate) use loom::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, fence};
+    pub(crate) use loom::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize, fence};
     pub(super) use loom::sync::{Condvar as RawCondvar, Mutex as RawMutex};
     pub(crate) use loom::{hint::spin_loop, sync::MutexGuard, thread};
 

@@ -4,7 +4,7 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::task::{Context, Wake};
 
-use super::harness::{Data, Gate, model, pool};
+use super::harness::{Data, Gate, beside, builder, hold_back_first, model, pool};
 use crate::scheduler::Order;
 
 impl Wake for Gate {
@@ -74,5 +74,15 @@ fn nothing_starts_after_a_pause_and_a_wait() {
         pool.unpause();
         pool.wait();
         assert_eq!(data.get(), 1);
+    });
+}
+
+#[test]
+fn cancelling_the_last_task_ends_a_wait_for_all() {
+    model(2, || {
+        let (pool, _never_started) = hold_back_first(builder(1));
+        let task = pool.submit(|| ());
+        beside(|| task.cancel().unwrap());
+        pool.wait();
     });
 }

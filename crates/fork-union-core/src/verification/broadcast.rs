@@ -20,8 +20,10 @@ fn post((broadcasts, _): &List, seats: usize) -> usize {
 
 /// The addresses of the notices that `seat` finds.
 fn follow((broadcasts, cursors): &List, seat: usize) -> Vec<usize> {
+    let cursor = &cursors[seat];
     // SAFETY: each seat is followed by one thread at a time.
-    let turns = std::iter::from_fn(|| unsafe { broadcasts.take_next(&cursors[seat], seat) });
+    let take = || unsafe { broadcasts.take_next(cursor, seat) }.unwrap();
+    let turns = std::iter::from_fn(|| broadcasts.has_next(cursor).then(take));
     turns.map(|turn| std::ptr::from_ref(turn.notice()).addr()).collect()
 }
 

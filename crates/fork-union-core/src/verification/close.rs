@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::harness::{Data, Gate, asleep, builder, model, settle};
+use super::harness::{Data, Gate, asleep, builder, model, pool, settle};
+use crate::ThreadPool;
 use crate::scheduler::Order;
 
 #[test]
@@ -66,17 +67,39 @@ fn hooks_have_the_seat_before_and_after_all_work() {
     });
 }
 
+/// Resets a pool whose running task needs a queued one, which in turn outlasts the reset.
+fn reset_between_tasks(reset: fn(&mut ThreadPool)) {
+    let (mut pool, carried_over, has_reset) = (asleep(1), Gate::default(), Gate::default());
+    pool.detach(carried_over.passer());
+    settle();
+    let (start, pass) = (carried_over.opener(), has_reset.passer());
+    pool.detach(|| _ = (start(), pass()));
+    reset(&mut pool.0);
+    loom::skip_branch();
+    has_reset.open();
+}
+
+#[test]
+fn a_reset_passes_queued_tasks_to_the_new_threads() {
+    model(1, || reset_between_tasks(|pool| pool.reset(1).unwrap()));
+}
+
 #[test]
 fn a_reset_waits_only_for_the_tasks_of_the_old_threads() {
     model(1, || {
-        let (mut pool, outer) = (asleep(1), builder(1).build_without_threads());
-        let (carried_over, has_reset) = (Gate::default(), Gate::default());
-        pool.detach(carried_over.passer());
-        settle();
-        let (start, pass) = (carried_over.opener(), has_reset.passer());
-        pool.detach(|| _ = (start(), pass()));
-        outer.install(|| pool.0.reset(1)).unwrap();
-        loom::skip_branch();
-        has_reset.open();
+        reset_between_tasks(|pool| {
+            builder(1).build_without_threads().install(|| pool.reset(1).unwrap());
+        });
+    });
+}
+
+#[test]
+fn a_reset_outlasts_a_spawned_task() {
+    model(1, || {
+        let (mut pool, data) = (pool(1), Arc::new(Data::default()));
+        let inner = Arc::clone(&data);
+        pool.scheduler().spawn(Order::Lifo, move || inner.bump());
+        pool.0.reset(1).unwrap();
+        assert_eq!(data.get(), 1);
     });
 }

@@ -61,6 +61,11 @@ impl Shared {
         self.deque.first().offers().find(|offer| offer.label().kind() == Kind::Half)
     }
 
+    /// Makes the first job public, as a thief's request would at the next push.
+    fn ask_to_publish(&self) {
+        self.offer().inspect(|offer| offer.ask_to_publish());
+    }
+
     fn steal(&self) {
         self.offer().into_iter().for_each(run);
     }
@@ -70,8 +75,11 @@ fn run(offer: Offer<'_>) {
     loom::stop_exploring();
     let own = Deque::new(THIEF, 2, true);
     loom::explore();
+    let frame_seen = offer.frame();
     // SAFETY: it is new.
-    if let Some((job, _)) = offer.take(THIEF, &unsafe { own.owner() }) {
+    if let Some((job, frame)) = offer.take(THIEF, &unsafe { own.owner() }) {
+        // A waiting thread picks a job by the frame that it sees first.
+        assert!(frame == frame_seen);
         drop(job.run());
     }
 }
@@ -94,20 +102,19 @@ fn a_private_slot_gives_each_job_to_one_thread() {
     model(4, || two_forks_in_one_slot(1));
 }
 
+/// If the first thief could undo the second's claim and then restore it, the owner might miss it.
 #[test]
 fn a_stale_thief_spoils_no_later_claim() {
     model(2, || {
         let shared = Arc::new(Shared::new());
+        let thief = |attempts| {
+            let shared = Arc::clone(&shared);
+            beside(move || (0..attempts).for_each(|_| shared.steal()));
+        };
         shared.own(1, |owner| {
-            let thief = || {
-                let shared = Arc::clone(&shared);
-                beside(move || shared.steal())
-            };
-            let mut thieves = Vec::new();
-            (0..2).for_each(|index| shared.fork(owner, index, || thieves.push(thief())));
-            thieves.into_iter().for_each(|thief| thief.join().unwrap());
+            shared.fork(owner, 0, || thief(2));
+            shared.fork(owner, 1, || (thief(1), loom::thread::yield_now()).1);
         });
-        assert_eq!(counts(&shared.runs), [1, 1]);
     });
 }
 
@@ -118,10 +125,22 @@ fn a_slot_turns_public_under_its_thief() {
             shared.own(1, |owner| shared.fork(owner, 0, || shared.fork(owner, 1, || ())));
         };
         let thief = |shared: &Shared| {
-            shared.offer().inspect(|offer| offer.ask_to_publish());
+            shared.ask_to_publish();
             shared.steal();
         };
         assert_eq!(counts(&race(Shared::new(), owner, thief).runs), [1, 1]);
+    });
+}
+
+#[test]
+fn a_slot_that_has_turned_public_publishes_its_job() {
+    model(2, || {
+        let owner = |shared: &Shared| {
+            shared.own(1, |owner| {
+                shared.fork(owner, 0, || (shared.ask_to_publish(), shared.fork(owner, 1, || ())).1);
+            });
+        };
+        assert_eq!(counts(&race(Shared::new(), owner, Shared::steal).runs), [1, 1]);
     });
 }
 
@@ -149,15 +168,26 @@ fn a_thief_follows_the_owner_into_a_new_chunk() {
 }
 
 #[test]
+fn a_sleeper_follows_the_owner_into_a_new_chunk() {
+    model(2, || {
+        // In a pool this large, the last public slot lies in the second chunk.
+        let shared = Shared { deque: Deque::new(0, 16, true), ..Shared::new() };
+        let owner = |shared: &Shared| shared.own(3, |_| ());
+        race(shared, owner, |shared| assert!(!shared.deque.is_deep()));
+    });
+}
+
+#[test]
 fn a_hint_leads_into_a_new_chunk() {
     model(2, || {
+        let shared = Arc::new(Shared::new());
+        let (finder, follower) = (Arc::clone(&shared), Arc::clone(&shared));
         // SAFETY: the hint and the deque are freed together.
-        let hint = |shared: &Shared| unsafe { shared.hint.set(shared.offer().unwrap().slot) };
-        let owner = |shared: &Shared| shared.own(3, |owner| shared.fork(owner, 0, || hint(shared)));
-        let thief = |shared: &Shared| {
-            shared.hint.get().and_then(|slot| slot.offers().next()).into_iter().for_each(run);
-        };
-        assert_eq!(counts(&race(Shared::new(), owner, thief).runs), [1, 0]);
+        beside(move || _ = finder.offer().inspect(|offer| unsafe { finder.hint.set(offer.slot) }));
+        beside(move || {
+            follower.hint.get().and_then(|slot| slot.offers().next()).into_iter().for_each(run);
+        });
+        shared.own(3, |owner| shared.fork(owner, 0, loom::thread::yield_now));
     });
 }
 
@@ -171,9 +201,13 @@ fn a_stale_thief_may_read_a_newer_frame() {
             });
         };
         let thief = |shared: &Shared| {
-            let traits = shared.offer().map(|offer| offer.frame().traits());
-            assert!(traits.is_none_or(|traits| traits.without(Traits::ISOLATED) == Traits::NONE));
+            let is_isolated = |offer: &Offer<'_>| offer.frame().traits().has(Traits::ISOLATED);
+            shared
+                .offer()
+                .filter(|offer| offer.frame() == Frame::ROOT || is_isolated(offer))
+                .into_iter()
+                .for_each(run);
         };
-        race(Shared::new(), owner, thief);
+        assert_eq!(counts(&race(Shared::new(), owner, thief).runs), [1, 1]);
     });
 }

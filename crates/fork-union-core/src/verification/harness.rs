@@ -1,18 +1,26 @@
 //! What the models share.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use loom::cell::UnsafeCell;
 use loom::sync::{Condvar, Mutex};
-use loom::thread;
+use loom::thread::{self, Thread};
 
-use crate::scheduler::Scheduler;
+use crate::scheduler::{Order, Scheduler};
 use crate::state::latch::Event;
 use crate::state::local;
+use crate::sys::sync::{SeqCst, fence};
 use crate::{Builder, ThreadPool, Worker};
 
 /// In words.
 const STACK: usize = 1 << 14;
+
+std::thread_local! {
+    /// The model's first thread, and the one that has asked it to [`settle`] the others.
+    static FIRST: RefCell<Option<Thread>> = const { RefCell::new(None) };
+    static SETTLING: RefCell<Option<Thread>> = const { RefCell::new(None) };
+}
 
 /// Checks `program` under every schedule with up to this many preemptions.
 pub(super) fn model(preemptions: usize, program: fn()) {
@@ -21,9 +29,20 @@ pub(super) fn model(preemptions: usize, program: fn()) {
     checker.max_branches = 5_000;
     checker.check(move || {
         crate::sys::model::reset();
+        FIRST.set(Some(thread::current()));
         // This thread's stack is too small for a pool.
-        beside(program).join().unwrap();
+        beside(move || (program(), wake_first()));
+        thread::park();
+        while let Some(settling) = SETTLING.take() {
+            thread::yield_now();
+            settling.unpark();
+            thread::park();
+        }
     });
+}
+
+fn wake_first() {
+    FIRST.with_borrow(Clone::clone).unwrap().unpark();
 }
 
 pub(super) fn beside<R: Send + 'static>(
@@ -47,9 +66,14 @@ pub(super) fn race<S: Send + Sync + 'static>(
 }
 
 /// Lets the other threads run until they block, in one way only, which leaves far fewer schedules.
+/// The first thread does the yielding, since loom spares one that has yielded many stale reads.
 pub(super) fn settle() {
     loom::stop_exploring();
-    thread::yield_now();
+    SETTLING.set(Some(thread::current()));
+    wake_first();
+    thread::park();
+    // Pairs with the fences of the sleep protocol, so that this thread sees what the others did.
+    fence(SeqCst);
     loom::explore();
 }
 
@@ -170,6 +194,15 @@ impl Gate {
 pub(super) fn join_with_help(pool: &ThreadPool) {
     let gate = Gate::default();
     pool.join(gate.passer(), || (loom::skip_branch(), gate.open()));
+}
+
+/// Like [`join_with_help`], with two tasks of which the first waits for the second.
+pub(super) fn spawn_with_help(pool: &ThreadPool) {
+    let gate = Gate::default();
+    let open = gate.opener();
+    pool.scheduler().spawn(Order::Lifo, gate.passer());
+    pool.scheduler().spawn(Order::Lifo, || (loom::skip_branch(), open()).1);
+    gate.pass();
 }
 
 /// Runs `body` as a second half that another thread takes, while this one waits for it.

@@ -65,24 +65,20 @@ fn a_deputys_job_finds_a_thief() {
 fn a_stand_in_that_waits_for_its_lender_gives_the_seat_back() {
     model(2, || {
         let (pool, (stall, wait)) = (asleep(1), Stall::new());
-        let (data, started, done) = (Arc::new(Data::default()), Gate::default(), Gate::default());
-        let inner = Arc::clone(&data);
+        let (data, done) = (Arc::new(Data::default()), Gate::default());
+        let (inner, finish) = (Arc::clone(&data), done.opener());
         let lender = pool.submit(move || (wait(), inner.bump()));
         settle();
-        let (start, finish) = (started.opener(), done.opener());
-        let stand_in = move || {
-            start();
+        loom::stop_exploring();
+        pool.scheduler().spawn(Order::Lifo, move || {
             data.bump();
+            drop(stall);
+            loom::explore();
             lender.wait();
             assert_eq!(data.get(), 2);
             loom::skip_branch();
             finish();
-        };
-        loom::stop_exploring();
-        pool.scheduler().spawn(Order::Lifo, stand_in);
-        started.pass();
-        loom::explore();
-        drop(stall);
+        });
         done.pass();
     });
 }

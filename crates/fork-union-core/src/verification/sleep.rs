@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::harness::{
     Data, Gate, asleep, beside, builder, hold_back_first, join_with_help, model, on_thief, pair,
-    pool, race, settle, with_scheduler,
+    pool, race, settle, spawn_with_help, with_scheduler,
 };
 use crate::scheduler::{Order, Search};
 use crate::state::seat_set::SeatSet;
@@ -16,6 +16,7 @@ fn a_set_of_seats_publishes_what_came_before() {
         let sleeper = |(set, data): &Shared| {
             data.bump();
             set.insert(0);
+            loom::thread::yield_now();
             (!set.contains(0)).then(|| data.bump());
         };
         let waker = |(set, data): &Shared| {
@@ -56,7 +57,27 @@ fn a_new_epoch_renews_announcements() {
 }
 
 #[test]
-fn other_work_renews_announcements() {
+fn the_start_of_other_work_renews_announcements() {
+    model(1, || {
+        let (pool, posted) = (pair(), Gate::default());
+        let wait_for_broadcast = posted.passer();
+        settle();
+        pool.scheduler().spawn(Order::Lifo, || {
+            wait_for_broadcast();
+            settle();
+            with_scheduler(|scheduler| {
+                scheduler.join(|| (), || ());
+                assert_eq!(scheduler.run_one(Search::Own), Some(true));
+            });
+        });
+        settle();
+        let turn = |seat| if seat == 0 { posted.open() } else { join_with_help(&pool) };
+        crate::isolate(|| pool.broadcast(turn));
+    });
+}
+
+#[test]
+fn the_end_of_other_work_renews_announcements() {
     model(1, || {
         let pool = pair();
         let scheduler = pool.scheduler();
@@ -73,12 +94,17 @@ fn other_work_renews_announcements() {
 
 #[test]
 fn a_searcher_that_finds_work_wakes_another() {
+    model(1, || spawn_with_help(&asleep(2)));
+}
+
+#[test]
+fn a_searcher_that_finds_work_sees_a_private_job() {
     model(1, || {
-        let (pool, gate, done) = (asleep(2), Gate::default(), Gate::default());
-        let (pass, finish) = (gate.passer(), done.opener());
-        pool.scheduler().spawn(Order::Lifo, || _ = (pass(), finish()));
-        pool.scheduler().spawn(Order::Lifo, gate.opener());
-        done.pass();
+        let (pool, _never_started) = hold_back_first(builder(3));
+        let gate = Gate::default();
+        settle();
+        let open = || (loom::skip_branch(), gate.open());
+        pool.join(|| pool.join(gate.passer(), open), gate.passer());
     });
 }
 
@@ -96,7 +122,7 @@ fn a_searcher_that_loses_its_seat_wakes_another() {
 
 #[test]
 fn a_searcher_that_loses_its_seat_passes_a_broadcast_on() {
-    model(1, || {
+    model(0, || {
         let (pool, other_caller) = (Arc::new(asleep(2)), Gate::default());
         let (other, reached) = (Arc::clone(&pool), Gate::default());
         let leave = other_caller.passer();

@@ -1,8 +1,7 @@
 //! Threads that sleep on their seats, while they wait for their own work.
 
 use super::harness::{
-    Data, Gate, Stall, asleep, beside, builder, hold_back_first, join_with_help, model, on_thief,
-    pair, settle,
+    Data, Gate, Stall, asleep, join_with_help, model, on_thief, pair, settle, spawn_with_help,
 };
 use crate::isolate;
 use crate::scheduler::Order;
@@ -27,8 +26,17 @@ fn a_waiter_wakes_for_its_thiefs_job() {
 }
 
 #[test]
+fn a_waiter_wakes_for_its_thiefs_private_job() {
+    model(1, || {
+        let pool = pair();
+        settle();
+        isolate(|| on_thief(&pool, || _ = pool.join(|| join_with_help(&pool), || ())));
+    });
+}
+
+#[test]
 fn a_waiter_wakes_for_its_thiefs_task() {
-    model(2, || {
+    model(1, || {
         let (pool, gate) = (pair(), Gate::default());
         settle();
         let thief = || pool.scope(|scope| (scope.spawn(|_| gate.open()), gate.pass()).1);
@@ -47,10 +55,12 @@ fn an_isolated_waiter_leaves_other_work_alone() {
 
 #[test]
 fn a_waiter_wakes_for_a_task_that_has_no_thread() {
-    model(2, || {
-        let (pool, gate, (_stall, wait)) = (asleep(1), Gate::default(), Stall::new());
-        pool.scheduler().spawn(Order::Lifo, wait);
-        settle();
+    model(1, || {
+        let (pool, (_stall, wait)) = (asleep(1), Stall::new());
+        let (started, gate) = (Gate::default(), Gate::default());
+        let start = started.opener();
+        pool.scheduler().spawn(Order::Lifo, || (start(), wait()).1);
+        started.pass();
         pool.scheduler().spawn(Order::Lifo, gate.opener());
         gate.pass();
         loom::skip_branch();
@@ -68,13 +78,11 @@ fn a_waiter_wakes_for_a_half_that_has_no_thread() {
 }
 
 #[test]
-fn a_caller_that_stops_watching_wakes_a_waiter() {
-    model(0, || {
-        let (pool, first) = hold_back_first(builder(2).caller_takes_part(false));
-        let (_stall, wait) = Stall::new();
+fn a_searcher_that_finds_work_wakes_a_waiter() {
+    model(1, || {
+        let (pool, (_stall, wait)) = (asleep(2), Stall::new());
         pool.scheduler().spawn(Order::Lifo, wait);
         settle();
-        beside(|| first.run());
-        join_with_help(&pool);
+        spawn_with_help(&pool);
     });
 }

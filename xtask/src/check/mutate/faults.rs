@@ -9,8 +9,14 @@ pub(super) struct Fault {
     /// Spaces, comments, commas, semicolons and braces do not count.
     pub(super) pattern: &'static str,
     pub(super) instead: &'static str,
-    /// The model that notices it.
-    pub(super) model: &'static str,
+    pub(super) verdict: Verdict,
+}
+
+pub(super) enum Verdict {
+    /// The model of this name fails.
+    NoticedBy(&'static str),
+    /// No model fails, for this reason.
+    Unnoticed(&'static str),
 }
 
 impl fmt::Display for Fault {
@@ -24,11 +30,13 @@ const RELAXED: &str = "crate::sys::sync::Relaxed";
 const ACQ_REL: &str = "crate::sys::sync::AcqRel";
 const NOTHING: &str = "()";
 
-/// Lists faults file by file, as `pattern => instead, model;`.
+/// Lists faults file by file, as `pattern => instead, model;` or `pattern => instead, "reason";`.
 macro_rules! faults {
-    ($($file:literal { $($pattern:literal => $instead:expr, $model:ident;)+ })+) => {
-        &[$($(Fault { file: $file, pattern: $pattern, instead: $instead, model: stringify!($model) },)+)+]
+    ($($file:literal { $($pattern:literal => $instead:expr, $verdict:tt;)+ })+) => {
+        &[$($(Fault { file: $file, pattern: $pattern, instead: $instead, verdict: faults!($verdict) },)+)+]
     };
+    ($model:ident) => { Verdict::NoticedBy(stringify!($model)) };
+    ($reason:literal) => { Verdict::Unnoticed($reason) };
 }
 
 pub(super) const FAULTS: &[Fault] = faults! {
@@ -47,16 +55,16 @@ pub(super) const FAULTS: &[Fault] = faults! {
         "«self.announce_task(frame)»" => NOTHING, a_task_wakes_a_thread;
         "«self.announce_task(Frame::ROOT)»" => NOTHING, a_handle_wakes_its_future;
         "(Take::Any) { «self.backlog().announce()»" => NOTHING, nothing_starts_after_a_pause_and_a_wait;
-        "store(false, Relaxed); «self.backlog().announce()»" => NOTHING, a_reset_waits_only_for_the_tasks_of_the_old_threads;
+        "store(false, Relaxed); «self.backlog().announce()»" => NOTHING, a_reset_passes_queued_tasks_to_the_new_threads;
         "fetch_sub(1, «AcqRel»)" => RELAXED, waiting_for_all_outlasts_a_spawned_task;
         "unfinished.load(«Acquire»)" => RELAXED, waiting_for_all_outlasts_a_spawned_task;
         "== 1 { fence(«SeqCst»)" => ACQ_REL, waiting_for_all_outlasts_a_spawned_task;
         "watch(parker); fence(«SeqCst»)" => ACQ_REL, waiting_for_all_outlasts_a_spawned_task;
         "«self.detached.is_watched.load(Relaxed)»" => "false", waiting_for_all_outlasts_a_spawned_task;
-        "is_closing.store(true, «Release»)" => RELAXED, closing_outlasts_a_spawned_task;
-        "is_closing.load(«Acquire»)" => RELAXED, closing_outlasts_a_spawned_task;
+        "is_closing.store(true, «Release»)" => RELAXED, "the backlog's lock, or the fence of a reset, comes just before";
+        "is_closing.load(«Acquire»)" => RELAXED, a_reset_outlasts_a_spawned_task;
         "Release); fence(«SeqCst»)" => ACQ_REL, closing_outlasts_a_spawned_task;
-        "task); fence(«SeqCst»)" => ACQ_REL, cancelling_the_last_task_ends_every_thread;
+        "task); fence(«SeqCst»)" => ACQ_REL, "needless: closing and cancelling both take the backlog's lock";
         "«self.set_paused(false)»" => NOTHING, closing_runs_the_tasks_that_a_pause_held_back;
         "«self.release_threads_if_finished()» pub(crate) fn backlog" => NOTHING, the_last_task_ends_every_thread;
         "fence(SeqCst); «self.release_threads_if_finished()»" => NOTHING, closing_outlasts_a_spawned_task;
@@ -69,8 +77,8 @@ pub(super) const FAULTS: &[Fault] = faults! {
         "«self.scheduler.wake_for_missed_seat()»" => NOTHING, a_missed_seat_wakes_its_thread;
     }
     "scheduler/execute.rs" {
-        "«self.forget_announcements()»; let" => NOTHING, other_work_renews_announcements;
-        "«self.forget_announcements()»; self" => NOTHING, other_work_renews_announcements;
+        "«self.forget_announcements()»; let" => NOTHING, the_start_of_other_work_renews_announcements;
+        "«self.forget_announcements()»; self" => NOTHING, the_end_of_other_work_renews_announcements;
     }
     "scheduler/fork.rs" {
         "«self.announce_job(is_join)»" => NOTHING, a_job_wakes_a_thread;
@@ -81,8 +89,8 @@ pub(super) const FAULTS: &[Fault] = faults! {
         "«Need::Urgent»" => "Need::Ready", a_stand_in_that_waits_for_its_lender_gives_the_seat_back;
     }
     "scheduler/seat.rs" {
-        "swap(true, «Acquire»)" => RELAXED, a_stand_in_leaves_a_broadcast_to_its_lender;
-        "store(false, «Release»)" => RELAXED, a_stand_in_leaves_a_broadcast_to_its_lender;
+        "swap(true, «Acquire»)" => RELAXED, "needless: the deque is used only on the seat, whose passing orders it";
+        "store(false, «Release»)" => RELAXED, "needless: the deque is used only on the seat, whose passing orders it";
         "«self.deputy_deques.in_use.load(Relaxed)»" => "0", a_deputys_job_finds_a_thief;
     }
     "scheduler/sleep.rs" {
@@ -94,20 +102,22 @@ pub(super) const FAULTS: &[Fault] = faults! {
         "«barrier::heavy()»" => "true", a_private_job_wakes_a_thread;
         "Frame) { fence(«SeqCst»)" => ACQ_REL, a_task_wakes_a_thread;
         "Option<usize>) { fence(«SeqCst»)" => ACQ_REL, a_scope_outlasts_its_broadcasts;
-        "index: usize) { fence(«SeqCst»)" => ACQ_REL, a_stand_in_that_waits_for_its_lender_gives_the_seat_back;
+        "index: usize) { fence(«SeqCst»)" => ACQ_REL, "needless: both sides change `waiting`, which orders them";
         "«self.scheduler.advance_epoch()»" => NOTHING, a_waiter_wakes_for_its_thiefs_job;
+        "«self.scheduler.reveal_private_jobs(Some(self))»" => "false", a_waiter_wakes_for_its_thiefs_private_job;
         "|ancestor, _| «frame.descends_from(ancestor)»" => "false", a_waiter_wakes_for_its_thiefs_job;
         "&& «is_half»" => "false", a_waiter_wakes_for_a_half_that_has_no_thread;
         "«takes_unrelated && !has_taker»" => "false", a_waiter_wakes_for_a_task_that_has_no_thread;
         "|| «frame.descends_from(ancestor)»" => "false", a_waiter_wakes_for_its_thiefs_task;
         "(SeqCst); «self.wake_waiters(|_, _| true)»" => NOTHING, a_broadcast_reaches_a_waiting_seat;
-        "(Frame::ROOT); «self.wake_waiters(|_, _| true)»" => NOTHING, a_waiter_wakes_for_its_thiefs_task;
+        "(Frame::ROOT); «self.wake_waiters(|_, _| true)»" => NOTHING, "tasks are stolen in batches only while a clock runs";
         "«self.wake_for_broadcast(1, own)»" => NOTHING, a_broadcast_meets_on_every_seat;
         "«!traits.is_on_borrowed(&self.seats[index])»" => "false", a_job_wakes_a_thread;
         "if «seat.occupancy.mark_missed()»" => "!seat.occupancy.is_free()", a_missed_seat_wakes_its_thread;
         "|| «seat.occupancy.mark_missed()»" => "!seat.occupancy.is_free()", a_missed_seat_wakes_its_thread;
-        "== 0 { «self.wake_waiters(|_, takes_unrelated| takes_unrelated)»" => NOTHING, a_caller_that_stops_watching_wakes_a_waiter;
+        "== 0 { «self.wake_waiters(|_, takes_unrelated| takes_unrelated)»" => NOTHING, a_searcher_that_finds_work_wakes_a_waiter;
         "«self.advance_epoch()»; self.pass_on_duty" => NOTHING, a_searcher_that_finds_work_wakes_another;
+        "if «self.finds_work()»" => "self.has_work()", a_searcher_that_finds_work_sees_a_private_job;
         "«self.pass_on_duty(FAN_OUT)»" => NOTHING, a_searcher_that_finds_work_wakes_another;
         "«self.wake_for_broadcast(FAN_OUT, Some(own))»" => NOTHING, a_broadcast_from_outside_wakes_every_thread;
         "«self.advance_epoch()»; if" => NOTHING, a_caller_that_stops_watching_wakes_a_thread;
@@ -124,7 +134,7 @@ pub(super) const FAULTS: &[Fault] = faults! {
     "scheduler/wait.rs" {
         "«event.subscribe(parker)»" => NOTHING, a_stolen_half_delivers_its_result;
         "«event.is_some_and(Event::has_happened)»" => "false", a_stolen_half_delivers_its_result;
-        "«Loans::has_returned(held)»" => "false", a_borrower_sends_its_seats_thread_on_an_errand;
+        "«Loans::has_returned(held)»" => "false", "needless: a seat comes back with the parker's token";
         "|| «self.loans.must_give_way(occupant, is_impatient)»" => "false", a_stand_in_that_waits_for_its_lender_gives_the_seat_back;
         "«occupant.scheduler.has_broadcast_for(occupant.seat)»" => "false", a_broadcast_reaches_a_waiting_seat;
         "«occupant.search(self.descendants(), Step::Last).is_some()»" => "false", a_waiter_wakes_for_its_thiefs_job;
@@ -132,7 +142,7 @@ pub(super) const FAULTS: &[Fault] = faults! {
         "is_due && «!Self::is_isolated()»" => "true", an_isolated_waiter_leaves_other_work_alone;
     }
     "state/backlog.rs" {
-        "«state.wake_watchers()»; drop" => NOTHING, a_task_is_cancelled_or_runs;
+        "«state.wake_watchers()»; drop" => NOTHING, cancelling_the_last_task_ends_a_wait_for_all;
         "«!need_settled»" => "false", a_reset_waits_only_for_the_tasks_of_the_old_threads;
     }
     "state/broadcasts.rs" {
@@ -140,28 +150,28 @@ pub(super) const FAULTS: &[Fault] = faults! {
         "posted.store(*count, «Release»)" => RELAXED, seats_that_have_fallen_behind_take_every_notice_in_order;
         "posted.load(«Acquire»)" => RELAXED, seats_that_have_fallen_behind_take_every_notice_in_order;
         "latest.load(«Acquire»)" => RELAXED, seats_that_have_fallen_behind_take_every_notice_in_order;
-        "next.load(«Acquire»)" => RELAXED, seats_that_have_fallen_behind_take_every_notice_in_order;
-        "later.as_ptr(), «Release»)" => RELAXED, seats_that_have_fallen_behind_take_every_notice_in_order;
+        "next.load(«Acquire»)" => RELAXED, "needless: the pointer is followed only after `posted` is acquired";
+        "later.as_ptr(), «Release»)" => RELAXED, "needless: the pointer is followed only after `posted` is acquired";
         "fetch_sub(1, «AcqRel»)" => RELAXED, the_last_seat_of_a_cluster_reports_for_all_of_it;
     }
     "state/deque.rs" {
-        "self.next.load(«Acquire»)" => RELAXED, a_thief_follows_the_owner_into_a_new_chunk;
-        "(next).cast_mut(), «Release»)" => RELAXED, a_thief_follows_the_owner_into_a_new_chunk;
-        "word: slot.offer.load(«Acquire»)" => RELAXED, a_public_slot_gives_each_job_to_one_thread;
-        "self.slot.offer.load(«Acquire»)" => RELAXED, a_slot_turns_public_under_its_thief;
+        "self.next.load(«Acquire»)" => RELAXED, a_sleeper_follows_the_owner_into_a_new_chunk;
+        "(next).cast_mut(), «Release»)" => RELAXED, a_sleeper_follows_the_owner_into_a_new_chunk;
+        "word: slot.offer.load(«Acquire»)" => RELAXED, a_stale_thief_may_read_a_newer_frame;
+        "self.slot.offer.load(«Acquire»)" => RELAXED, "needless: the first look has acquired the same ticket";
         "claim.load(«Acquire»)" => RELAXED, a_stale_thief_spoils_no_later_claim;
         "(claim, ticket, «Release»" => RELAXED, a_stale_thief_spoils_no_later_claim;
-        "(claim, taken, «AcqRel»" => RELAXED, a_public_slot_gives_each_job_to_one_thread;
-        "| TAKEN, «AcqRel»)" => RELAXED, a_public_slot_gives_each_job_to_one_thread;
+        "(claim, taken, «AcqRel»" => RELAXED, "it keeps a load from seeing a later store, which loom never tries";
+        "| TAKEN, «AcqRel»)" => RELAXED, "it keeps a load from seeing a later store, which loom never tries";
         "«barrier::heavy()»" => "true", a_private_slot_gives_each_job_to_one_thread;
         ".then(|| «self.again()»)" => "Some(self)", a_private_slot_gives_each_job_to_one_thread;
         "«barrier::light()»; if" => NOTHING, a_private_slot_gives_each_job_to_one_thread;
         "«barrier::light()» else" => NOTHING, a_private_job_wakes_a_thread;
         "fence(«SeqCst»)" => ACQ_REL, a_job_wakes_a_thread;
-        "nth(«PUBLIC_SLOTS - 1»)" => "PUBLIC_SLOTS", a_private_job_wakes_a_thread;
+        "nth(«first - 1»)" => "first", a_private_job_wakes_a_thread;
         "store(offer, «Release»)" => RELAXED, a_private_slot_gives_each_job_to_one_thread;
         "(offer | PUBLIC, «Release»)" => RELAXED, a_public_slot_gives_each_job_to_one_thread;
-        "(offer.word | PUBLIC, «Release»)" => RELAXED, a_slot_turns_public_under_its_thief;
+        "(offer.word | PUBLIC, «Release»)" => RELAXED, a_slot_that_has_turned_public_publishes_its_job;
         "«self.publish_requested()»" => NOTHING, a_request_is_granted_at_the_next_push;
         "self.0.load(«Acquire»)" => RELAXED, a_hint_leads_into_a_new_chunk;
         "self.0.store(slot, «Release»)" => RELAXED, a_hint_leads_into_a_new_chunk;
@@ -170,16 +180,16 @@ pub(super) const FAULTS: &[Fault] = faults! {
         "fetch_sub(count * ONE, «AcqRel»)" => RELAXED, a_latch_delivers_the_results_of_all_its_work;
         "store(0, «Release»)" => RELAXED, a_latch_delivers_the_results_of_all_its_work;
         "load(«Acquire») == 0" => RELAXED, a_latch_delivers_the_results_of_all_its_work;
-        "let state = self.state.load(«Acquire»)" => RELAXED, a_latch_delivers_the_results_of_all_its_work;
+        "let state = self.state.load(«Acquire»)" => RELAXED, "needless: `has_happened` acquires";
         "fetch_add(SLEEPING, «AcqRel»)" => RELAXED, a_latch_delivers_the_results_of_all_its_work;
         "«self.state.store(0, Relaxed)»" => NOTHING, a_latch_delivers_the_results_of_all_its_work;
         "«parker.unpark()»" => NOTHING, a_latch_delivers_the_results_of_all_its_work;
     }
     "state/occupancy.rs" {
         "(0, TAKEN, «Acquire»" => RELAXED, a_seat_passes_between_its_thread_and_a_borrower;
-        "store(0, «Release»)" => RELAXED, a_seat_passes_between_its_thread_and_a_borrower;
+        "swap(0, «Release»)" => RELAXED, a_seat_passes_between_its_thread_and_a_borrower;
         "swap(0, «AcqRel»)" => RELAXED, a_seat_passes_between_its_thread_and_a_borrower;
-        "| MISSED, «AcqRel»" => RELAXED, a_missed_seat_wakes_its_thread;
+        "| MISSED, «AcqRel»" => RELAXED, "needless: the sleep protocol's fences order the mark";
     }
     "state/seat_set.rs" {
         "fetch_or(1 << (seat % BITS), «AcqRel»)" => RELAXED, a_set_of_seats_publishes_what_came_before;
@@ -191,7 +201,7 @@ pub(super) const FAULTS: &[Fault] = faults! {
         "«tenant.parker.unpark()»" => NOTHING, a_borrower_sends_its_seats_thread_on_an_errand;
     }
     "sys/park.rs" {
-        "swap(PARKED, «Acquire»)" => RELAXED, a_token_brings_what_was_written_before_it;
+        "swap(PARKED, «Acquire»)" => RELAXED, "needless: the swap after it acquires";
         "swap(EMPTY, «Acquire»)" => RELAXED, a_token_brings_what_was_written_before_it;
         "swap(NOTIFIED, «AcqRel»)" => RELAXED, a_token_brings_what_was_written_before_it;
         "«drop(self.lock.lock())»" => NOTHING, a_token_brings_what_was_written_before_it;

@@ -15,7 +15,7 @@ use walkdir::WalkDir;
 mod faults;
 mod plant;
 
-use self::faults::{FAULTS, Fault};
+use self::faults::{FAULTS, Fault, Verdict};
 use super::{cargo, loom, output_of};
 use crate::workspace::root;
 
@@ -40,28 +40,35 @@ pub(crate) fn run(Options { filter, models: candidates }: &Options) -> Result<()
     ensure!(!chosen.is_empty(), "no fault matches `{filter}`");
     let models = Models::build()?;
     let mut sound = Vec::new();
-    let mut survivors = 0;
+    let (mut caught, mut survivors) = (0, 0);
     for &(number, fault) in &chosen {
-        let is_candidate = |name: &str| match candidates {
-            Some(filter) => name.contains(filter),
-            None => name.rsplit("::").next() == Some(fault.model),
+        let failed = match (candidates, &fault.verdict) {
+            (Some(filter), _) => models.first_to_fail(number, |path| path.contains(filter))?,
+            (None, Verdict::NoticedBy(model)) => {
+                models.first_to_fail(number, |path| path.rsplit("::").next() == Some(model))?
+            }
+            (None, Verdict::Unnoticed(reason)) => {
+                println!("unnoticed {fault}: {reason}");
+                continue;
+            }
         };
-        match models.first_to_fail(number, is_candidate)? {
-            Some(model) => {
-                if !sound.contains(&model) {
-                    ensure!(models.passes(model, None)?, "{model} fails without any fault");
-                    sound.push(model);
-                }
-                println!("caught    {fault}: {model}");
-            }
-            None => {
-                println!("SURVIVED  {fault}");
-                survivors += 1;
-            }
+        let Some(model) = failed else {
+            println!("SURVIVED  {fault}");
+            survivors += 1;
+            continue;
+        };
+        if !sound.contains(&model) {
+            ensure!(models.passes(model, None)?, "{model} fails without any fault");
+            sound.push(model);
         }
+        println!("caught    {fault}: {model}");
+        caught += 1;
     }
-    ensure!(survivors == 0, "no model notices {survivors} of {} faults", chosen.len());
-    println!("the models notice all {} faults", chosen.len());
+    ensure!(survivors == 0, "{survivors} of {} faults survived", chosen.len());
+    println!(
+        "the models notice {caught} of {} faults, and the list says why not the rest",
+        chosen.len()
+    );
     Ok(())
 }
 
@@ -150,11 +157,14 @@ fn every_fault_still_has_its_place_and_its_model() {
     let models = fs::read_dir(root().join(CORE).join("src/verification")).unwrap();
     let models: String =
         models.map(|file| fs::read_to_string(file.unwrap().path()).unwrap()).collect();
-    let complaint = |fault: &Fault| match plant::locate(fault.pattern, &source(fault.file)) {
-        Err(error) => Some(format!("{fault}: {error}\n")),
-        Ok(_) if models.contains(&format!("fn {}()", fault.model)) => None,
-        Ok(_) => Some(format!("{fault}: there is no model {}\n", fault.model)),
-    };
+    let complaint =
+        |fault: &Fault| match (plant::locate(fault.pattern, &source(fault.file)), &fault.verdict) {
+            (Err(error), _) => Some(format!("{fault}: {error}\n")),
+            (_, Verdict::NoticedBy(model)) if !models.contains(&format!("fn {model}()")) => {
+                Some(format!("{fault}: there is no model {model}\n"))
+            }
+            _ => None,
+        };
     let complaints: String = FAULTS.iter().filter_map(complaint).collect();
     assert!(complaints.is_empty(), "update check/mutate/faults.rs:\n{complaints}");
 }
