@@ -130,10 +130,12 @@ impl Occupant<'_> {
         unsafe { self.watcher.get().as_ref() }.is_some_and(|is_watching| is_watching.load(Relaxed))
     }
 
-    /// For a thread that turns to work in another frame.
+    /// For a thread that turns to work in another frame. That may call into any pool where it has a seat.
     #[inline]
     pub(super) fn forget_announcements(&self) {
-        self.announced.iter().for_each(|epoch| epoch.set(None));
+        Occupant::with_held(|held| {
+            held.flat_map(|occupant| &occupant.announced).for_each(|epoch| epoch.set(None));
+        });
     }
 
     /// Whether this thread's next job is likely to wake another, which costs some microseconds.

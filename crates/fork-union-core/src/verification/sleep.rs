@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::harness::{
-    Data, Gate, asleep, beside, builder, hold_back_first, join_with_help, model, on_thief, pair,
-    pool, race, settle, spawn_with_help, with_scheduler,
+    Data, Gate, Pool, asleep, beside, builder, hold_back_first, join_with_help, model, on_thief,
+    pair, pool, race, settle, spawn_with_help, with_scheduler,
 };
-use crate::scheduler::{Order, Search};
+use crate::scheduler::{Order, Scheduler, Search};
 use crate::state::seat_set::SeatSet;
 
 #[test]
@@ -73,6 +73,27 @@ fn the_start_of_other_work_renews_announcements() {
         settle();
         let turn = |seat| if seat == 0 { posted.open() } else { join_with_help(&pool) };
         crate::isolate(|| pool.broadcast(turn));
+    });
+}
+
+#[test]
+fn work_in_another_pool_renews_announcements() {
+    model(1, || {
+        let pool = Arc::new(Pool(builder(2).build_with(|_| Ok(())).unwrap()));
+        let other = Pool(builder(1).caller_takes_part(false).build().unwrap());
+        let borrowed = Arc::clone(&pool);
+        // The other pool's thread holds a seat in each, and runs the call below from there.
+        let on_both_seats = move |other: &Scheduler| {
+            borrowed.install(|| {
+                settle();
+                borrowed.join(|| (), || ());
+                assert_eq!(other.install(|| other.run_one(Search::Everywhere)), Some(true));
+            });
+        };
+        pool.install(|| {
+            other.scheduler().spawn(Order::Lifo, || with_scheduler(on_both_seats));
+            crate::isolate(|| other.install(|| join_with_help(&pool)));
+        });
     });
 }
 

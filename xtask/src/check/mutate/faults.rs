@@ -94,6 +94,7 @@ pub(super) const FAULTS: &[Fault] = faults! {
         "«self.deputy_deques.in_use.load(Relaxed)»" => "0", a_deputys_job_finds_a_thief;
     }
     "scheduler/sleep.rs" {
+        "«&occupant.announced»" => "&self.announced", work_in_another_pool_renews_announcements;
         "«self.active.insert(seat)»" => NOTHING, a_job_wakes_a_thread;
         "epoch.load(«Acquire»)" => RELAXED, a_new_epoch_renews_announcements;
         "epoch.fetch_add(1, «AcqRel»)" => RELAXED, a_new_epoch_renews_announcements;
