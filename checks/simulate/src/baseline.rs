@@ -63,6 +63,7 @@ impl Baseline {
 
 impl Pool for Baseline {
     type Hardware = Model;
+    const SLEEPS: bool = false;
 
     fn start(threads: usize) -> Self {
         let shared = Arc::new(Shared::default());

@@ -12,6 +12,7 @@ pub(crate) enum Schedule {
 
 pub(crate) trait Pool: Sync {
     type Hardware: Hardware;
+    const SLEEPS: bool = true;
 
     fn start(threads: usize) -> Self;
     fn broadcast(&self, body: impl Fn() + Sync);

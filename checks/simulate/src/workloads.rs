@@ -72,18 +72,23 @@ impl Workload {
     }
 }
 
-/// The mean time of a step, after as many have warmed the pool.
+/// The mean time of a step, once the pool has woken from a rest and is warm.
 fn repeat<P: Pool>(step: impl Fn()) -> u64 {
-    const STEPS: u64 = 10;
-    const NANOS: u64 = 400_000;
+    const NANOS: u64 = 300_000;
     let batch = || {
         let (began, mut steps) = (P::Hardware::now(), 0);
         while P::Hardware::now() - began < NANOS {
-            (0..STEPS).for_each(|_| step());
-            steps += STEPS;
+            // Short steps are run in groups, so that the clock does not show in their time.
+            let group = steps / 4 + 1;
+            (0..group).for_each(|_| step());
+            steps += group;
         }
         (P::Hardware::now() - began) / steps
     };
+    if P::SLEEPS {
+        P::Hardware::sleep(REST_NANOS);
+        (0..3).for_each(|_| _ = batch());
+    }
     batch();
     batch()
 }
