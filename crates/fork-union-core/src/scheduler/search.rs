@@ -80,6 +80,17 @@ impl Scheduler {
             || self.sleep.active.iter().any(|index| has_work(&self.seats[index]))
     }
 
+    /// Whether more seats have lately had work than a sweep covers. A small pool never is.
+    pub(super) fn is_busy(&self) -> bool {
+        self.sleep.active.len() > SEATS_A_SWEEP
+    }
+
+    /// A number that changes whenever any thread forks.
+    pub(super) fn activity(&self) -> u64 {
+        let activity = |index: usize| self.seats[index].deque.first().activity();
+        self.sleep.active.iter().map(activity).fold(0, u64::wrapping_add)
+    }
+
     pub(super) fn has_free_seat(&self) -> bool {
         self.seats.iter().any(|seat| seat.occupancy.is_free())
     }
@@ -168,7 +179,7 @@ impl<'a> Occupant<'a> {
         let began = Moment::now();
         while (must_last || !offer.is_public()) && Moment::now().nanos_since(began) < MOVE_NANOS {
             spin_loop();
-            offer = offer.again()?;
+            offer = offer.again().filter(|offer| !offer.is_taken())?;
         }
         Some(Lead::Offer(offer))
     }

@@ -48,6 +48,9 @@ pub(crate) fn wake_rounds(threads: usize) -> u32 {
     threads.ilog(FAN_OUT + 1).max(1)
 }
 
+/// Where a search for idle threads usually begins: above the last seat, which callers borrow least.
+const TOP: usize = usize::MAX;
+
 pub(super) struct Sleep {
     /// Releases each change below to those who read it.
     epoch: CachePadded<AtomicUsize>,
@@ -213,7 +216,7 @@ impl Scheduler {
     pub(super) fn announce_broadcast(&self, own: Option<usize>) {
         fence(SeqCst);
         self.wake_waiters(|_, _| true);
-        self.wake_for_broadcast(1, own);
+        self.wake_for_broadcast(1, TOP, own);
     }
 
     /// Wakes the holder of a seat that a tenant has just asked back.
@@ -248,22 +251,22 @@ impl Scheduler {
     #[inline]
     fn wake_one(&self, traits: Traits) -> bool {
         self.sleep.has_searcher()
-            || self.wake_idle(1, |index| !traits.is_on_borrowed(&self.seats[index])) > 0
+            || self.wake_idle(1, TOP, |index| !traits.is_on_borrowed(&self.seats[index])) > 0
     }
 
     #[inline]
-    fn wake_for_broadcast(&self, most: usize, own: Option<usize>) {
-        self.wake_idle(most, |index| {
+    fn wake_for_broadcast(&self, most: usize, start: usize, own: Option<usize>) {
+        self.wake_idle(most, start, |index| {
             Some(index) != own && self.has_broadcast_for(&self.seats[index])
         });
     }
 
-    /// Wakes up to `most` idle threads that `are_needed`, and returns how many. It starts with the
-    /// last seat, which callers borrow least.
+    /// Wakes up to `most` idle threads that `are_needed`, and returns how many. It goes round the
+    /// seats from below `start`.
     #[inline]
-    fn wake_idle(&self, most: usize, are_needed: impl Fn(usize) -> bool) -> usize {
+    fn wake_idle(&self, most: usize, start: usize, are_needed: impl Fn(usize) -> bool) -> usize {
         let mut woken = 0;
-        for index in self.sleep.idle.iter() {
+        for index in self.sleep.idle.around(start) {
             if are_needed(index) && self.try_wake(index) {
                 woken += 1;
                 if woken == most {
@@ -294,32 +297,34 @@ impl Scheduler {
     }
 
     /// The duty that each short cut leaves: wakes up to `most` threads for whatever is waiting.
-    fn pass_on_duty(&self, most: usize) {
-        if self.finds_work() && self.wake_idle(most, |_| true) == 0 {
+    fn pass_on_duty(&self, most: usize, start: usize) {
+        if self.finds_work() && self.wake_idle(most, start, |_| true) == 0 {
             self.wake_waiters(|_, takes_unrelated| takes_unrelated);
         }
     }
 
-    /// For a searching thread that has taken work on seat `own`.
+    /// For a searching thread that has found work for seat `own`.
     pub(super) fn stop_searching(&self, own: usize) {
         self.sleep.searching.fetch_sub(1, AcqRel);
         self.advance_epoch();
-        self.pass_on_duty(FAN_OUT);
-        self.wake_for_broadcast(FAN_OUT, Some(own));
+        // The seats form a tree from the last one down, so that wakers do not race for one sleeper.
+        let start = self.threads() - ((self.threads() - 1 - own) * FAN_OUT + 1) % self.threads();
+        self.pass_on_duty(FAN_OUT, start);
+        self.wake_for_broadcast(FAN_OUT, start, Some(own));
     }
 
     /// For a caller that has lowered its watcher's flag.
     pub(super) fn stop_watching(&self) {
         self.advance_epoch();
         if !self.sleep.has_searcher() {
-            self.pass_on_duty(1);
+            self.pass_on_duty(1, TOP);
         }
     }
 
     #[cold]
     pub(super) fn wake_for_missed_seat(&self) {
         self.stop_watching();
-        self.wake_for_broadcast(1, None);
+        self.wake_for_broadcast(1, TOP, None);
     }
 
     #[inline]
@@ -338,10 +343,10 @@ impl Scheduler {
         let is_needed = self.finds_work() || self.has_broadcast_for(seat);
         if !is_needed || seat.occupancy.mark_missed() {
             if is_needed && was_searching {
-                self.pass_on_duty(1);
+                self.pass_on_duty(1, TOP);
             }
             if was_searching {
-                self.wake_for_broadcast(1, Some(index));
+                self.wake_for_broadcast(1, TOP, Some(index));
             }
             // Errands and the pool's end unpark the thread whether or not it is in the set.
             while sleep.idle.contains(index) && !seat.tenancy.has_errand() && !self.is_finished() {

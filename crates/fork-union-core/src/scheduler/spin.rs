@@ -117,7 +117,8 @@ impl Spin {
     }
 
     pub(super) fn is_half_spent(&self) -> bool {
-        self.elapsed() >= self.limit / 2
+        let failures = HABITS.with(|habits| habits.failures[self.purpose as usize].get());
+        self.elapsed() >= (self.limit >> failures) / 2
     }
 
     #[inline]

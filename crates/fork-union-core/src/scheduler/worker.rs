@@ -104,8 +104,9 @@ struct Worker<'a> {
     is_searching: bool,
     /// Whether it has made its seat active.
     has_worked: bool,
-    /// What it last saw of the slot that its jobs come from.
+    /// What it last saw of the slot that its jobs come from, and of the whole pool.
     activity: u64,
+    pool_activity: u64,
     /// When it last stole tasks, and how many it asked for beyond the first.
     last_batch: (Moment, usize),
     batch: Vec<Task>,
@@ -120,6 +121,7 @@ impl<'a> Worker<'a> {
             is_searching: false,
             has_worked: false,
             activity: 0,
+            pool_activity: 0,
             last_batch: (Moment::ZERO, 0),
             batch: Vec::new(),
         }
@@ -139,7 +141,7 @@ impl<'a> Worker<'a> {
             } else if step > Step::Poll && scheduler.is_finished() {
                 self.occupant.switch_to(Activity::Away);
                 return;
-            } else if step >= Step::Sweep && self.has_missed_jobs() {
+            } else if step >= Step::Sweep && self.has_missed_jobs(step) {
                 self.spin.restart();
                 step = Step::Poll;
             } else if step == Step::Last || (step > Step::Poll && self.is_displaced()) {
@@ -149,7 +151,7 @@ impl<'a> Worker<'a> {
                 scheduler.fall_asleep(index, std::mem::replace(&mut self.is_searching, true));
                 self.occupant.switch_to(Activity::Spinning);
                 self.spin.wake_up();
-                self.has_missed_jobs();
+                self.has_missed_jobs(Step::Poll);
                 step = if scheduler.has_work() { Step::Last } else { self.spin.pause() };
             } else {
                 if step == Step::Sweep && self.spin.is_half_spent() {
@@ -182,11 +184,18 @@ impl<'a> Worker<'a> {
 
     /// Whether jobs have come and gone since it last asked. Waking this thread again and again would
     /// then cost their owner more than its looks do.
-    fn has_missed_jobs(&mut self) -> bool {
-        let seat = self.occupant.seat;
+    ///
+    /// In a busy pool anybody's jobs would wake it, so its last look is at all of them.
+    fn has_missed_jobs(&mut self, step: Step) -> bool {
+        let Occupant { scheduler, seat, .. } = *self.occupant;
         let is_in_the_way = !seat.occupancy.is_free() || spin::takes_turns();
-        let activity = seat.hint.get().map_or(0, Slot::activity);
-        std::mem::replace(&mut self.activity, activity) != activity && !is_in_the_way
+        let (seen, activity) = if step == Step::Last && scheduler.is_busy() {
+            self.deactivate();
+            (&mut self.pool_activity, scheduler.activity())
+        } else {
+            (&mut self.activity, seat.hint.get().map_or(0, Slot::activity))
+        };
+        std::mem::replace(seen, activity) != activity && !is_in_the_way
     }
 
     /// Runs the work at `lead` on the seat that it has just taken, and leaves that. Returns how hard
@@ -195,6 +204,14 @@ impl<'a> Worker<'a> {
     fn work(&mut self, lead: Option<Lead<'a>>, step: Step) -> Step {
         let occupant = self.occupant;
         self.has_worked = true;
+        // A loop with such a share wants more threads. Until this one takes the share, nobody waits
+        // for it to wake them.
+        if self.is_searching
+            && let Some(Lead::Offer(offer)) = lead
+            && offer.label().addressee() > Some(1)
+        {
+            self.stop_searching();
+        }
         let Some(work) = occupant.hold(|| self.take(lead?)) else {
             occupant.leave();
             if matches!(lead, Some(Lead::Offer(_))) {

@@ -160,7 +160,7 @@ impl Slot {
         let slots = std::iter::successors(Some(self), |slot| slot.next());
         let read = slots.map(|slot| Offer { slot, word: slot.offer.load(Acquire) });
         let open = read.take_while(|offer| offer.word & OPEN != 0);
-        open.filter(|offer| !offer.is_taken_by(offer.slot.claim.load(Relaxed)))
+        open.filter(|offer| !offer.is_taken())
     }
 }
 
@@ -180,6 +180,11 @@ impl Offer<'_> {
     #[inline]
     pub(crate) fn frame(self) -> Frame {
         self.slot.frame.get()
+    }
+
+    #[inline]
+    pub(crate) fn is_taken(self) -> bool {
+        self.is_taken_by(self.slot.claim.load(Relaxed))
     }
 
     #[inline]
