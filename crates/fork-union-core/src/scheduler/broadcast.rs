@@ -4,10 +4,13 @@ use std::ptr::NonNull;
 
 use super::execute::{Search, Work};
 use super::occupant::{Occupant, Role};
+use super::search::{Lead, Wanted};
 use super::seat::Seat;
 use super::wait::Wait;
 use super::{Scheduler, Threads};
 use crate::state::broadcasts::{Body, Notice, Report, Turn};
+use crate::state::deque::Kind;
+use crate::state::frame::Traits;
 use crate::state::latch::{Finished, Group};
 use crate::state::local;
 use crate::sys::sync::Relaxed;
@@ -55,7 +58,7 @@ impl Scheduler {
             if !self.has_thread_state.load(Relaxed) {
                 self.has_thread_state.store(true, Relaxed);
             }
-            self.with_occupant(|own| own.inspect(|own| own.notice_closing()).map(drop));
+            self.with_occupant(|own| own.map(Occupant::prepare_to_post));
         }
     }
 
@@ -96,8 +99,43 @@ impl Scheduler {
 }
 
 impl Occupant<'_> {
+    fn prepare_to_post(&self) {
+        self.seat.progress.spawns_at_post.store(self.spawn_mark(), Relaxed);
+        self.seat.progress.has_posted.store(true, Relaxed);
+        self.notice_closing();
+    }
+
+    /// A task or `join` half that was offered at this seat before it posted a broadcast. Every other
+    /// thread may be inside the broadcast, waiting for that.
+    fn take_earlier_work(&self) -> Option<Work> {
+        (!local::frame().traits().has(Traits::ISOLATED)).then_some(())?;
+        let mark = self.seat.progress.spawns_at_post.load(Relaxed);
+        let is_earlier = |number: usize| number.wrapping_sub(mark).cast_signed() < 0;
+        let queue = &self.seat.queue;
+        let task = queue.pop_newest(|number, _| is_earlier(number));
+        task.or_else(|| queue.pop_first(|number, _| is_earlier(number))).map(Work::Task).or_else(
+            || {
+                let offers = || self.deque.deque().first().offers();
+                loop {
+                    let half =
+                        offers().filter(|offer| offer.label().kind() == Kind::Half).last()?;
+                    if let work @ Some(_) = self.take(Lead::Offer(half), Wanted::Anything) {
+                        return work;
+                    }
+                }
+            },
+        )
+    }
+
+    /// Takes this seat's next turn, or what must come before that.
     #[inline]
     pub(super) fn take_broadcast(&self) -> Option<Work> {
+        if self.seat.progress.has_posted.load(Relaxed) {
+            match self.take_earlier_work() {
+                None => self.seat.progress.has_posted.store(false, Relaxed),
+                earlier => return earlier,
+            }
+        }
         // SAFETY: only a thread that has the seat takes work on it.
         let turn = unsafe {
             self.scheduler.broadcasts.take_next(&self.seat.progress.broadcasts, self.index)

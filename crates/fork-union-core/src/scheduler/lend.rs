@@ -15,7 +15,7 @@ use super::spin::PATIENCE_NANOS;
 use super::stats::Activity;
 use super::wait::Wait;
 use crate::state::frame::{Ancestor, Traits};
-use crate::state::latch::Latch;
+use crate::state::latch::{Latch, Member};
 use crate::state::local;
 use crate::state::tenancy::{Deputy, Need, Tenant};
 use crate::sys::clock::Moment;
@@ -181,11 +181,12 @@ impl Occupant<'_> {
         let frame = local::frame();
         let is_long =
             |(base, began)| base == frame && Moment::now().nanos_since(began) >= PATIENCE_NANOS;
+        let is_call = |_, member: Option<&Member>| member.is_some_and(|it| it.group().is_call);
         if self.base_loop.get().is_some_and(is_long)
             && self.has_spare_work()
             && !frame.traits().has(Traits::ISOLATED)
             && !self.scheduler.has_free_seat()
-            && let Some(call) = self.scheduler.injector.pop_first_call()
+            && let Some(call) = self.scheduler.injector.pop_first(is_call)
         {
             let base = self.base_loop.take();
             self.run_or_lend(Work::Task(call), true);

@@ -33,6 +33,9 @@ pub(super) struct Seat {
 #[derive(Default)]
 pub(super) struct Progress {
     pub(super) spawns: AtomicUsize,
+    /// Whether one has posted a broadcast since the seat last took a turn, and after how many spawns.
+    pub(super) has_posted: AtomicBool,
+    pub(super) spawns_at_post: AtomicUsize,
     pub(super) broadcasts: Cursor,
 }
 

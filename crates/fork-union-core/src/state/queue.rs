@@ -185,14 +185,15 @@ impl Queue {
         self.edit(|entries| entries.remove(entries.find(ancestor, is_thorough)?))
     }
 
-    pub(crate) fn pop_first_call(&self) -> Option<Task> {
+    /// Like [`pop_newest`](Self::pop_newest), for the oldest task.
+    pub(crate) fn pop_first(
+        &self,
+        accepts: impl FnOnce(usize, Option<&Member>) -> bool,
+    ) -> Option<Task> {
+        self.has_tasks().then_some(())?;
         self.edit(|entries| {
-            entries
-                .all
-                .front()
-                .filter(|first| first.is_call())
-                .map(drop)
-                .and_then(|()| entries.remove(0))
+            entries.all.front().filter(|entry| accepts(entry.number, entry.member.as_ref()))?;
+            entries.remove(0)
         })
     }
 
