@@ -42,8 +42,8 @@ pub(crate) struct Occupant<'a> {
     /// Whether it is running work that it took while one of its seats had other tenants. Later
     /// tenants may be waiting for that.
     pub(super) is_interleaved: Cell<bool>,
-    /// The sleep epoch at which it last announced a `join` half, and any other job.
-    pub(super) announced: [Cell<Option<usize>>; 2],
+    /// The sleep epoch at which it last announced a `join` half, and any other job, or 0.
+    pub(super) announced: [Cell<usize>; 2],
     /// The flag of a caller that is awake, and will wake threads for this one's jobs if they last.
     pub(super) watcher: Cell<*const AtomicBool>,
     /// The loop whose piece it took with nothing else on its stack, and when.
@@ -111,7 +111,7 @@ impl<'a> Occupant<'a> {
             stays_out: Cell::new(false),
             is_impatient: Cell::new(false),
             is_interleaved: Cell::new(false),
-            announced: [Cell::new(None), Cell::new(None)],
+            announced: [Cell::new(0), Cell::new(0)],
             watcher: Cell::new(ptr::null()),
             base_loop: Cell::new(None),
             last_victim: Cell::new(index),

@@ -52,7 +52,7 @@ pub(crate) fn wake_rounds(threads: usize) -> u32 {
 const TOP: usize = usize::MAX;
 
 pub(super) struct Sleep {
-    /// Releases each change below to those who read it.
+    /// Releases each change below to those who read it. It is odd, so never 0.
     epoch: CachePadded<AtomicUsize>,
     /// Signed, since a woken thread may subtract itself before its waker has added it.
     searching: CachePadded<AtomicUsize>,
@@ -80,7 +80,7 @@ impl Sleep {
             idle.insert(0);
         }
         Self {
-            epoch: CachePadded::default(),
+            epoch: CachePadded::new(AtomicUsize::new(1)),
             searching: CachePadded::default(),
             idle,
             waiting,
@@ -112,14 +112,14 @@ impl Occupant<'_> {
     #[inline(always)]
     pub(super) fn announce_job(&self, is_half: bool) {
         let epoch = self.scheduler.sleep.epoch.load(Acquire);
-        if self.announced[usize::from(is_half)].get() != Some(epoch) {
+        if self.announced[usize::from(is_half)].get() != epoch {
             self.announce_job_at(epoch, is_half);
         }
     }
 
     #[cold]
     fn announce_job_at(&self, epoch: usize, is_half: bool) {
-        self.announced[usize::from(is_half)].set(Some(epoch));
+        self.announced[usize::from(is_half)].set(epoch);
         let (scheduler, frame) = (self.scheduler, local::frame());
         scheduler.wake_waiters(|ancestor, _| frame.descends_from(ancestor));
         if !self.is_watched() && !scheduler.wake_one(frame.traits()) && is_half {
@@ -137,7 +137,7 @@ impl Occupant<'_> {
     #[inline]
     pub(super) fn forget_announcements(&self) {
         Occupant::with_held(|held| {
-            held.flat_map(|occupant| &occupant.announced).for_each(|epoch| epoch.set(None));
+            held.flat_map(|occupant| &occupant.announced).for_each(|epoch| epoch.set(0));
         });
     }
 
@@ -176,7 +176,7 @@ impl Scheduler {
     /// After this, the caller sees any work whose maker has not seen the caller's earlier changes,
     /// except for private jobs.
     fn advance_epoch(&self) {
-        self.sleep.epoch.fetch_add(1, AcqRel);
+        self.sleep.epoch.fetch_add(2, AcqRel);
         fence(SeqCst);
     }
 

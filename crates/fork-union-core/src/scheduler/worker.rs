@@ -18,7 +18,7 @@ use crate::state::local;
 use crate::state::queue::Queue;
 use crate::state::task::Task;
 use crate::sys::clock::{self, Moment};
-use crate::sys::sync::thread;
+use crate::sys::sync::{spin_loop, thread};
 use crate::sys::unwind;
 
 /// The most tasks that a thread steals at once.
@@ -96,6 +96,14 @@ impl Credit {
     }
 }
 
+/// A steal of tasks. The counts leave out the first task.
+#[derive(Clone, Copy)]
+struct Batch {
+    taken_at: Moment,
+    wanted: usize,
+    taken: usize,
+}
+
 struct Worker<'a> {
     occupant: &'a Occupant<'a>,
     spin: Spin,
@@ -107,8 +115,7 @@ struct Worker<'a> {
     /// What it last saw of the slot that its jobs come from, and of the whole pool.
     activity: u64,
     pool_activity: u64,
-    /// When it last stole tasks, and how many it asked for beyond the first.
-    last_batch: (Moment, usize),
+    last_batch: Batch,
     batch: Vec<Task>,
 }
 
@@ -122,7 +129,7 @@ impl<'a> Worker<'a> {
             has_worked: false,
             activity: 0,
             pool_activity: 0,
-            last_batch: (Moment::ZERO, 0),
+            last_batch: Batch { taken_at: Moment::ZERO, wanted: 0, taken: 0 },
             batch: Vec::new(),
         }
     }
@@ -251,10 +258,19 @@ impl<'a> Worker<'a> {
     /// Takes the oldest task, and more at once while tasks take less time than moving them does.
     /// Those go to this seat's queue, where any thread can take them again.
     fn steal_tasks(&mut self, queue: &Queue) -> Option<Work> {
-        let (now, (then, extra)) = (Moment::now(), self.last_batch);
-        let are_tiny = clock::RUNS && now.nanos_since(then) < (extra as u64 + 2) * MOVE_NANOS / 2;
-        self.last_batch = (now, if are_tiny { LARGEST_BATCH.min(2 * extra + 1) } else { 0 });
-        let task = queue.pop_oldest(self.last_batch.1, &mut self.batch)?;
+        let Batch { taken_at, wanted, taken } = self.last_batch;
+        let elapsed = || Moment::now().nanos_since(taken_at);
+        let are_tiny = clock::RUNS
+            && self.spin.is_fresh()
+            && !queue.starts_with_call()
+            && elapsed() < (taken as u64 + 2) * MOVE_NANOS / 2;
+        // Each steal holds up the thread that is spawning, so it lets a batch build up.
+        while are_tiny && elapsed() < SWEEP_NANOS {
+            spin_loop();
+        }
+        let wanted = if are_tiny { LARGEST_BATCH.min(4 * wanted + 3) } else { 0 };
+        let task = queue.pop_oldest(wanted, &mut self.batch)?;
+        self.last_batch = Batch { taken_at: Moment::now(), wanted, taken: self.batch.len() };
         if !self.batch.is_empty() {
             let occupant = self.occupant;
             occupant.seat.queue.push_batch(&mut self.batch, occupant.count_spawn());

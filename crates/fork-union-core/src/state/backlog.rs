@@ -1,8 +1,10 @@
 //! A pool's background tasks, which can be paused, counted, cancelled and awaited one by one. The
 //! backlog outlasts a change of the pool's threads.
 //!
-//! Everything is under one lock. `available` repeats what may start, so that a thread with nothing
-//! to take need not touch that. It is `Relaxed`: whoever acts on it takes the lock.
+//! New tasks wait in an inbox with a lock of its own, so that a thread that adds many seldom meets
+//! those that run them. Everything else is under one lock, which is taken first. `flags` repeats what
+//! may start, so that a thread with nothing to take need not touch either. It is `Relaxed`: whoever
+//! acts on it takes the lock.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -93,6 +95,24 @@ impl State {
         self.watchers.drain(..).for_each(Parker::unpark);
     }
 
+    fn admit(&mut self, inbox: &mut VecDeque<Entry>) {
+        self.counts.queued += inbox.len();
+        if self.queue.is_empty() {
+            std::mem::swap(&mut self.queue, inbox);
+        } else {
+            self.queue.append(inbox);
+        }
+        inbox.shrink_to(KEPT_CAPACITY);
+    }
+
+    fn flags(&mut self) -> usize {
+        let mut ready = |take| self.source(take).map_or(0, |_| take as usize);
+        ready(Take::Any)
+            | ready(Take::Demanded)
+            | if self.counts.is_paused { IS_PAUSED } else { 0 }
+            | if self.drainers > 0 { IS_DRAINING } else { 0 }
+    }
+
     /// Moves claimed tasks to `spent`, so that each queue starts with a live one and is mostly live.
     fn sweep(&mut self, spent: &mut Vec<Entry>) {
         for queue in [&mut self.queue, &mut self.demanded, &mut self.needed] {
@@ -112,24 +132,46 @@ impl State {
     }
 }
 
+// The bits of `flags`, above each `Take` for which a task is ready outside the inbox.
+/// This changes under the inbox's lock, and the others under the state's.
+const HAS_ARRIVALS: usize = 4;
+const IS_PAUSED: usize = 8;
+const IS_DRAINING: usize = 16;
+
 #[derive(Default)]
 pub(crate) struct Backlog {
+    inbox: CachePadded<Mutex<VecDeque<Entry>>>,
     state: CachePadded<Mutex<State>>,
-    available: CachePadded<AtomicUsize>,
+    flags: CachePadded<AtomicUsize>,
 }
 
 impl Backlog {
     fn edit<R>(&self, change: impl FnOnce(&mut State) -> R) -> R {
+        self.edit_with_inbox_if(|_| true, change)
+    }
+
+    fn edit_with_inbox_if<R>(
+        &self,
+        needs_inbox: impl FnOnce(&State) -> bool,
+        change: impl FnOnce(&mut State) -> R,
+    ) -> R {
         // Dropped after the lock, since the last reference to a task holds its result.
         let mut spent = Vec::new();
         let mut state = self.state.lock();
+        let old = self.flags.load(Relaxed);
+        // It stays locked until the flags show where its tasks have gone.
+        let mut inbox = (old & HAS_ARRIVALS != 0 && needs_inbox(&state)).then(|| self.inbox.lock());
+        if let Some(inbox) = &mut inbox {
+            state.admit(inbox);
+        }
         let result = change(&mut state);
         state.sweep(&mut spent);
-        let mut bit = |take| state.source(take).map_or(0, |_| take as usize);
-        let available = bit(Take::Any) | bit(Take::Demanded);
-        if self.available.load(Relaxed) != available {
-            self.available.store(available, Relaxed);
+        let kept = if inbox.is_some() { 0 } else { old & HAS_ARRIVALS };
+        let changed = old ^ (state.flags() | kept);
+        if changed != 0 {
+            self.flags.fetch_xor(changed, Relaxed);
         }
+        drop(inbox);
         if state.counts.is_settled() {
             state.wake_watchers();
         }
@@ -142,28 +184,36 @@ impl Backlog {
 
     #[inline]
     pub(crate) fn has(&self, take: Take) -> bool {
-        self.available.load(Relaxed) & take as usize != 0
+        let flags = self.flags.load(Relaxed);
+        let takes_any = take == Take::Any || flags & IS_DRAINING != 0;
+        flags & take as usize != 0
+            || (takes_any && flags & (HAS_ARRIVALS | IS_PAUSED) == HAS_ARRIVALS)
     }
 
     pub(crate) fn counts(&self) -> Counts {
-        self.state.lock().counts
+        let state = self.state.lock();
+        Counts { queued: state.counts.queued + self.inbox.lock().len(), ..state.counts }
     }
 
     pub(crate) fn push(&self, task: Entry) {
-        self.edit(|state| {
-            state.counts.queued += 1;
-            state.queue.push_back(task);
-        });
+        let mut inbox = self.inbox.lock();
+        if inbox.is_empty() {
+            self.flags.fetch_or(HAS_ARRIVALS, Relaxed);
+        }
+        inbox.push_back(task);
     }
 
     /// Claims the next task, which then counts as running until [`finish`](Self::finish).
     pub(crate) fn start_next(&self, take: Take) -> Option<Entry> {
-        self.edit(|state| {
-            let task = state.source(take)?.pop_front()?;
-            state.claim(&*task);
-            state.counts.running += 1;
-            Some(task)
-        })
+        self.edit_with_inbox_if(
+            |state| state.queue.is_empty(),
+            |state| {
+                let task = state.source(take)?.pop_front()?;
+                state.claim(&*task);
+                state.counts.running += 1;
+                Some(task)
+            },
+        )
     }
 
     /// Like [`start_next`](Self::start_next) for this very task, unless it has been claimed.
@@ -176,7 +226,7 @@ impl Backlog {
     }
 
     pub(crate) fn finish(&self) {
-        self.edit(|state| state.counts.running -= 1);
+        self.edit_with_inbox_if(|_| false, |state| state.counts.running -= 1);
     }
 
     /// Claims `task` so that it never starts, unless it has.
