@@ -6,7 +6,7 @@ use super::execute::{Search, Work};
 use super::occupant::{Occupant, Role};
 use super::search::{Lead, Wanted};
 use super::seat::Seat;
-use super::wait::Wait;
+use super::wait::{Wait, isolate};
 use super::{Scheduler, Threads};
 use crate::state::broadcasts::{Body, Notice, Report, Turn};
 use crate::state::deque::Kind;
@@ -158,7 +158,9 @@ impl Occupant<'_> {
 
     #[inline(never)]
     pub(super) fn run_broadcast(&self, turn: Turn) -> Finished {
-        self.run_in(turn.group(), || turn.run());
+        self.run_in(turn.group(), || {
+            if turn.is_isolated { isolate(|| turn.run()) } else { turn.run() }
+        });
         let Some(Report { member, keeper }) = turn.end() else { return Finished::UNAWAITED };
         if keeper.is_some() {
             self.run_in(member.as_ref().map(|member| member.group()), || drop(keeper));

@@ -127,9 +127,12 @@ impl Loans {
     fn lend(
         &mut self,
         occupant: &Occupant<'_>,
-        work: Work,
+        mut work: Work,
         needs_own_thread: bool,
     ) -> Option<Work> {
+        if let Work::Broadcast(turn) = &mut work {
+            turn.is_isolated = local::frame().traits().has(Traits::ISOLATED);
+        }
         let Occupant { scheduler, seat, index, .. } = *occupant;
         match seat.tenancy.lend(occupant.as_tenant(), work, needs_own_thread) {
             Deputy::OwnThread => seat.sleepers.own_thread.unpark(),

@@ -154,7 +154,7 @@ impl Broadcasts {
                 // Acquire pairs with the store below, made by a seat that had acquired the later notice.
                 cursor.upcoming.store(notice.next.load(Acquire), Relaxed);
                 cursor.taken.store(number, Relaxed);
-                return Some(Turn { notice: pointer, index });
+                return Some(Turn { notice: pointer, index, is_isolated: false });
             }
             let later =
                 std::mem::replace(&mut pointer, NonNull::new(notice.previous.load(Relaxed))?);
@@ -169,6 +169,8 @@ impl Broadcasts {
 pub(crate) struct Turn {
     notice: NonNull<Notice>,
     index: usize,
+    /// Whether a thread inside `isolate` has passed it to a deputy, which it must then wait for.
+    pub(crate) is_isolated: bool,
 }
 
 // SAFETY: it stands for a `&Notice`, which is `Sync`.

@@ -1,7 +1,7 @@
 //! What may be held across a nested parallel call.
 
 use std::cell::RefCell;
-use std::sync::{Mutex, mpsc};
+use std::sync::{Arc, Mutex, OnceLock, mpsc};
 use std::thread;
 
 use fork_union_iter::{self as rayon, isolate};
@@ -103,5 +103,36 @@ fn an_isolated_scope_finds_its_tasks_among_many_that_it_must_leave() {
             });
         });
         assert_eq!(strangers.get(), 600);
+    });
+}
+
+#[test]
+fn a_broadcast_that_interrupts_an_isolated_wait_is_isolated_too() {
+    everywhere(|pool| {
+        let (other, waiting, ended) = (built(1), Count::default(), Count::default());
+        let (lock, (sender, seen)) = (Arc::new(Mutex::new(())), mpsc::channel());
+        let seat = OnceLock::new();
+        let stranger = || {
+            // The other seats are busy until this seat's part has waited beside a task that needs the lock.
+            rayon::broadcast(|context| {
+                if seat.get() == Some(&context.index()) {
+                    let (lock, sender) = (lock.clone(), sender.clone());
+                    rayon::spawn(move || sender.send(lock.lock().is_ok()).unwrap());
+                    other.install(|| (linger(), linger()));
+                    ended.raise();
+                }
+                ended.wait_for(1);
+            })
+        };
+        let waited_on = built(1);
+        thread::scope(|threads| {
+            threads.spawn(|| (waiting.wait_for(1), pool.run(stranger)));
+            pool.run(|| {
+                let _held = lock.lock().unwrap();
+                seat.get_or_init(|| rayon::current_thread_index().unwrap());
+                isolate(|| waited_on.install(|| (waiting.raise(), ended.wait_for(1))));
+            });
+        });
+        assert_eq!(seen.recv(), Ok(true));
     });
 }
