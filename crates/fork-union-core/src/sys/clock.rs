@@ -1,5 +1,10 @@
 //! A cheap, rough clock for decisions that affect speed and never results.
 
+use std::cell::Cell;
+use std::time::Duration;
+
+use super::sync::per_thread;
+
 /// Whether time passes. See the last `source` below.
 pub(crate) const RUNS: bool = !cfg!(any(loom, target_os = "unknown"));
 
@@ -102,25 +107,37 @@ mod source {
 pub(crate) enum Deadline {
     Never,
     At(std::time::Instant),
-    /// Without a clock, a timed wait looks once and gives up.
-    Now,
+    /// Without a clock: when this thread's timed sleeps that ran out add up to this.
+    Slept(Duration),
+}
+
+per_thread! {
+    static SLEPT: Cell<Duration> = Cell::new(Duration::ZERO);
+}
+
+/// Notes a sleep that has run out, which is the only sign of time where there is no clock.
+pub(super) fn count_sleep(length: Duration) {
+    SLEPT.with(|slept| slept.set(slept.get().saturating_add(length)));
 }
 
 impl Deadline {
-    pub(crate) fn after(timeout: std::time::Duration) -> Self {
+    pub(crate) fn after(timeout: Duration) -> Self {
         if RUNS {
             std::time::Instant::now().checked_add(timeout).map_or(Self::Never, Self::At)
         } else {
-            Self::Now
+            // Where no other thread could end a sleep, and in a model, it looks once and gives up.
+            let can_sleep = cfg!(all(target_family = "wasm", target_feature = "atomics"));
+            let timeout = if can_sleep { timeout } else { Duration::ZERO };
+            Self::Slept(SLEPT.with(Cell::get).saturating_add(timeout))
         }
     }
 
     /// `None` if there is no limit.
-    pub(crate) fn time_left(self) -> Option<std::time::Duration> {
+    pub(crate) fn time_left(self) -> Option<Duration> {
         match self {
             Self::Never => None,
             Self::At(end) => Some(end.saturating_duration_since(std::time::Instant::now())),
-            Self::Now => Some(std::time::Duration::ZERO),
+            Self::Slept(end) => Some(end.saturating_sub(SLEPT.with(Cell::get))),
         }
     }
 

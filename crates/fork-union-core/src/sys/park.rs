@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::clock;
 use super::sync::{AcqRel, Acquire, AtomicUsize, Condvar, Mutex};
 
 const EMPTY: usize = 0;
@@ -24,7 +25,10 @@ impl Parker {
         if self.state.swap(PARKED, Acquire) != NOTIFIED {
             self.wake.wait(guard, timeout);
         }
-        self.state.swap(EMPTY, Acquire);
+        let has_token = self.state.swap(EMPTY, Acquire) == NOTIFIED;
+        if let Some(length) = timeout.filter(|_| !clock::RUNS && !has_token) {
+            clock::count_sleep(length);
+        }
     }
 
     pub(crate) fn unpark(&self) {
