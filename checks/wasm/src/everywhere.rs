@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use fork_union_iter as rayon;
+use fork_union_iter::extras::*;
 use fork_union_iter::prelude::*;
 
 use crate::setup::{THREADS, core_pool, start_global};
@@ -50,6 +51,14 @@ cases! {
         start_global();
         for _ in 0..20 {
             assert_eq!((0..50_000u64).par_bridge().sum::<u64>(), 49_999 * 25_000);
+        }
+    }
+
+    fn ordered_streaming_keeps_the_order() {
+        start_global();
+        for window in [1, 2, 64] {
+            let doubled = |results: OrderedResults<'_, u32>| results.eq((0..10_000).step_by(2));
+            assert!((0..5_000).par_map_ordered(window, |n| 2 * n, doubled));
         }
     }
 

@@ -3,17 +3,24 @@
 use std::hint;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Condvar, Mutex, PoisonError};
-use std::time::{Duration, Instant};
+
+use fork_union_core::clock::Moment;
 
 /// About what it costs to put a thread to sleep and wake it.
-const SPIN: Duration = Duration::from_micros(10);
+const SPIN_NANOS: u64 = 10_000;
+
+/// Ends a spin where there is no clock.
+const MOST_POLLS: usize = 10_000;
 
 /// Polls `is_ready` briefly, and tells whether it came true.
 pub(super) fn spin_until(is_ready: impl Fn() -> bool) -> bool {
-    let began = Instant::now();
-    while began.elapsed() < SPIN {
+    let began = Moment::now();
+    for _ in 0..MOST_POLLS {
         if is_ready() {
             return true;
+        }
+        if Moment::now().nanos_since(began) >= SPIN_NANOS {
+            break;
         }
         hint::spin_loop();
     }

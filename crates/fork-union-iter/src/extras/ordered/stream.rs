@@ -7,10 +7,11 @@ use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Mutex, PoisonError};
-use std::thread::{self, Result as Outcome, ThreadId};
-use std::time::{Duration, Instant};
+use std::thread::Result as Outcome;
 
 use crossbeam_utils::CachePadded;
+use fork_union_core::clock::Moment;
+use fork_union_core::scheduler::thread_mark;
 
 use super::alarm::{Alarm, spin_until};
 use super::window::Window;
@@ -20,7 +21,7 @@ use crate::runtime::{Scope, current_num_threads, current_thread_index};
 const MAX_WINDOW: usize = 1 << 16;
 
 /// A helper queues itself anew after this long, so that an endless stream keeps no thread for good.
-const STINT: Duration = Duration::from_millis(10);
+const STINT_NANOS: u64 = 10_000_000;
 
 pub(super) struct Stream<I: Iterator, U, M> {
     source: CachePadded<Source<I>>,
@@ -32,7 +33,7 @@ pub(super) struct Stream<I: Iterator, U, M> {
     max_helpers: usize,
     /// How much room is worth a helper. Above one, a slow consumer starts fewer of them.
     refill: u64,
-    caller: ThreadId,
+    caller: usize,
     /// Whether the calling thread may run the pool's work.
     caller_maps: bool,
     has_ended: AtomicBool,
@@ -59,7 +60,7 @@ impl<I: Iterator, U, M> Stream<I, U, M> {
             helpers: 0.into(),
             max_helpers: mappers - usize::from(caller_maps),
             refill: ((window - mappers) / 4).max(1) as u64,
-            caller: thread::current().id(),
+            caller: thread_mark(),
             caller_maps,
             has_ended: false.into(),
             is_stopped: false.into(),
@@ -148,14 +149,14 @@ where
 
     fn help<'s>(&'s self, scope: &Scope<'s>) {
         // A wait inside the consumer can start this task, which must not block in the source there.
-        if thread::current().id() == self.caller {
+        if thread_mark() == self.caller {
             self.helpers.fetch_sub(1, SeqCst);
             return;
         }
-        let (began, mut bite) = (Instant::now(), 0..0);
+        let (began, mut bite) = (Moment::now(), 0..0);
         while !self.is_stopped.load(SeqCst) {
             if bite.is_empty() {
-                if began.elapsed() > STINT {
+                if Moment::now().nanos_since(began) > STINT_NANOS {
                     break;
                 }
                 self.pull(|room| if self.caller_maps { room.end } else { room.start + 1 }, scope);
