@@ -14,7 +14,7 @@ fn assert_streams(len: usize, window: usize) {
     let consumed = AtomicUsize::new(0);
     let source = (0..len).inspect(|&n| assert!(n - consumed.load(SeqCst) < window));
     let map = |n: usize| {
-        if n % 7 == 0 {
+        if n.is_multiple_of(7) {
             thread::yield_now();
         }
         n.to_string()
@@ -137,7 +137,11 @@ fn a_stalled_consumer_holds_the_source_back_and_no_other_thread() {
 fn an_early_stop_or_a_panic_drops_each_value_once() {
     for_all(30, (0..4, 0..60, 1..20_usize), |(culprit, fatal, window)| {
         let value = Arc::new(());
-        let fail = |place, n| _ = place == culprit && n == fatal && quiet_panic("planned");
+        let fail = |place, n| {
+            if place == culprit && n == fatal {
+                quiet_panic("planned")
+            }
+        };
         let mut seen = 0;
         let mut run = || {
             let source = (0..).map(|n| (fail(0, n), (n, Arc::clone(&value))).1);

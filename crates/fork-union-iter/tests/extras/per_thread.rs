@@ -73,7 +73,11 @@ fn an_item_started_inside_another_gets_a_state_of_its_own() {
 fn a_panic_comes_out_and_drops_the_states() {
     each_pool(|pool| {
         let state = std::sync::Arc::new(());
-        let op = |_: &mut _, item| _ = item == 40 && quiet_panic("op");
+        let op = |_: &mut _, item| {
+            if item == 40 {
+                quiet_panic("op")
+            }
+        };
         let run = || (0..100).into_par_iter().for_each_per_thread(|| state.clone(), op);
         assert_eq!(panic_message(|| pool.install(run)), "op");
         assert_eq!(std::sync::Arc::strong_count(&state), 1);

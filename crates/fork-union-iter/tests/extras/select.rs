@@ -103,7 +103,7 @@ fn keeps_every_element_when_the_comparator_panics_or_lies() {
             let (mut selected, calls) = (keys.clone(), AtomicUsize::new(0));
             let compare = |a: &_, b: &_| match calls.fetch_add(1, Relaxed) {
                 call if call == fatal => quiet_panic("comparator"),
-                call if fatal == usize::MAX && scramble(call) % 3 == 0 => Ordering::Less,
+                call if fatal == usize::MAX && scramble(call).is_multiple_of(3) => Ordering::Less,
                 _ => Ord::cmp(a, b),
             };
             let select = || _ = selected.par_select_nth_unstable_by(LONG / 3, compare);
