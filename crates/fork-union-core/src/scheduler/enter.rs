@@ -53,19 +53,29 @@ impl Scheduler {
     /// might block on it.
     #[inline]
     fn take_seat(&self) -> Result<usize, HandOver> {
-        match self.settings.callers {
-            Callers::StayOut => return Err(HandOver::ByChoice),
-            Callers::TakePartIfSafe(_) if self.is_closed() => return Err(HandOver::AfterBroadcast),
-            Callers::TakePartIfSafe(is_in_runtime) if is_in_runtime() => {
-                return Err(HandOver::InRuntime);
-            }
-            _ if self.injector.has_tasks() => return Err(HandOver::NoSeat),
-            _ => {}
+        self.admit_caller()?;
+        if self.injector.has_tasks() {
+            return Err(HandOver::NoSeat);
         }
         let mut seats = self.seats.iter();
         seats
             .position(|seat| !seat.queue.has_tasks() && seat.occupancy.try_take())
             .ok_or(HandOver::NoSeat)
+    }
+
+    #[inline]
+    fn admit_caller(&self) -> Result<(), HandOver> {
+        match self.settings.callers {
+            Callers::StayOut => Err(HandOver::ByChoice),
+            Callers::TakePartIfSafe(_) if self.is_closed() => Err(HandOver::AfterBroadcast),
+            Callers::TakePartIfSafe(is_in_runtime) if is_in_runtime() => Err(HandOver::InRuntime),
+            Callers::TakePart | Callers::TakePartIfSafe(_) => Ok(()),
+        }
+    }
+
+    /// Whether this pool's work may run on the calling thread.
+    pub fn may_run_here(&self) -> bool {
+        self.thread_index().is_some() || self.admit_caller().is_ok()
     }
 
     /// Whether callers, having taken part so far, now stay out.

@@ -72,6 +72,11 @@ pub(crate) fn has_spare_work() -> bool {
     Scheduler::with_current(|scheduler| scheduler.is_some_and(Scheduler::has_spare_work))
 }
 
+/// Whether the current pool's work may run on this thread.
+pub(crate) fn may_run_here() -> bool {
+    with_scheduler(Scheduler::may_run_here)
+}
+
 /// What [`yield_now`] or [`yield_local`] did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Yield {

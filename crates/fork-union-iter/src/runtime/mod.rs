@@ -25,6 +25,6 @@ pub use scope::{Scope, ScopeFifo, in_place_scope, in_place_scope_fifo, scope, sc
 pub use spawn::{spawn, spawn_fifo, submit};
 pub use thread::ThreadBuilder;
 
-pub(crate) use current::has_spare_work;
+pub(crate) use current::{has_spare_work, may_run_here};
 pub(crate) use global::global_scheduler;
 pub(crate) use join::fork;

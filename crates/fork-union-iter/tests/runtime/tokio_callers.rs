@@ -1,5 +1,6 @@
 //! A caller inside a Tokio runtime stays out of the global pool, so that items may block.
 
+use fork_union_iter::extras::*;
 use fork_union_iter::prelude::*;
 use fork_union_iter::{self as rayon};
 use tokio::runtime::{Builder, Runtime};
@@ -25,6 +26,31 @@ fn items_halves_and_tasks_may_block_on_a_future() {
             });
             assert_eq!(rayon::stats().calls_handed_over.inside_runtime, 3);
             wait_until(caller_takes_part);
+        });
+    }
+}
+
+#[test]
+fn an_ordered_map_may_block_on_a_future_even_if_its_source_waits_for_the_consumer() {
+    for threads in ["1", "2", "8"] {
+        isolated(&[("RAYON_NUM_THREADS", threads)], || {
+            let runtime = runtime();
+            let next = |n: u32| runtime.handle().block_on(async { n + 1 });
+            runtime.block_on(async {
+                for window in [1, 2, 64] {
+                    assert!((0..500).par_map_ordered(window, next, |results| results.eq(1..=500)));
+
+                    let (sender, source) = std::sync::mpsc::channel();
+                    sender.send(0).unwrap();
+                    let feed_back = move |results: OrderedResults<'_, u32>| {
+                        results.take(50).inspect(|&n| sender.send(n).unwrap()).last()
+                    };
+                    assert_eq!(
+                        source.into_iter().par_map_ordered(window, next, feed_back),
+                        Some(50)
+                    );
+                }
+            });
         });
     }
 }

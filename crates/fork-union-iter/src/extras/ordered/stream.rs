@@ -15,7 +15,7 @@ use fork_union_core::scheduler::thread_mark;
 
 use super::alarm::{Alarm, spin_until};
 use super::window::Window;
-use crate::runtime::{Scope, current_num_threads, current_thread_index};
+use crate::runtime::{Scope, current_num_threads, current_thread_index, may_run_here};
 
 /// The ring is allocated up front, so a window that means "no limit" needs one.
 const MAX_WINDOW: usize = 1 << 16;
@@ -51,7 +51,7 @@ impl<I: Iterator, U, M> Stream<I, U, M> {
         // One more than the items, for the pull that finds the end.
         let needed = source.size_hint().1.map_or(usize::MAX, |most| most.saturating_add(1));
         let window = window.min(needed).min(MAX_WINDOW);
-        let (mappers, caller_maps) = (current_num_threads().min(window), true);
+        let (mappers, caller_maps) = (current_num_threads().min(window), may_run_here());
         Self {
             source: Source { is_taken: false.into(), items: source.into() }.into(),
             window: Window::new(window, mappers),
