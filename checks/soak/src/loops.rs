@@ -1,6 +1,8 @@
 //! Operations that fork and block: the core's loops, broadcasts and `join`.
 
 use std::ops::Range;
+use std::thread;
+use std::time::Duration;
 
 use fastrand::Rng;
 use fork_union_core::Prong;
@@ -24,6 +26,32 @@ pub(crate) fn core_loop(site: &Site, rng: &mut Rng) {
     finished.inspect(|()| visits.assert_complete());
 }
 
+/// Another thread calls in while a loop lasts long enough to let it pass.
+pub(crate) fn short_beside_long(site: &Site, rng: &mut Rng) {
+    // A thread of a pool must not block on a plain thread that needs the pool.
+    if fork_union_iter::current_thread_index().is_some() {
+        return joins(site, rng);
+    }
+    let core = site.core(rng);
+    let long_len = 16 * core.threads();
+    let (long, short) = (Visits::new(long_len), Visits::new(site.len));
+    let long_task = |Prong { task_index, thread_index }| {
+        core.on_seat(thread_index, || thread::sleep(Duration::from_micros(150)));
+        long.record(task_index);
+    };
+    let short_task = |Prong { task_index, thread_index }| {
+        core.on_seat(thread_index, || short.record(task_index));
+        site.work(task_index, site.len);
+    };
+    thread::scope(|threads| {
+        threads.spawn(|| core.pool.for_n_dynamic(long_len, long_task));
+        thread::sleep(Duration::from_micros(rng.u64(..1_500)));
+        core.pool.for_n(site.len, short_task);
+    });
+    long.assert_complete();
+    short.assert_complete();
+}
+
 pub(crate) fn broadcast(site: &Site, rng: &mut Rng) {
     if rng.bool() {
         let core = site.core(rng);
@@ -36,7 +64,7 @@ pub(crate) fn broadcast(site: &Site, rng: &mut Rng) {
     } else {
         let facade = &site.world.facade;
         let tokens = facade.pool.broadcast(|context| {
-            facade.on_seat(context.index(), std::thread::yield_now);
+            facade.on_seat(context.index(), thread::yield_now);
             site.work(context.index(), context.num_threads());
             site.token(context.index())
         });

@@ -1,6 +1,7 @@
 //! Operations that queue tasks, or hold them back.
 
-use std::sync::Arc;
+use std::collections::HashSet;
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
@@ -41,6 +42,32 @@ pub(crate) fn scope(site: &Site, rng: &mut Rng) {
     visits.assert_complete();
 }
 
+/// No task of a scope may start on top of another that is inside `isolate`.
+///
+/// No operation nests in there, since it could wait for unrelated work.
+pub(crate) fn isolate(site: &Site, rng: &mut Rng) {
+    let (isolated, seed, count) = (Mutex::new(HashSet::new()), rng.u64(..), site.len.min(20));
+    let visits = Visits::new(count);
+    let task = |index: usize| {
+        let mut rng = Rng::with_seed(seed ^ index as u64);
+        let nap = Duration::from_micros([0, 0, 100, 1_500][rng.usize(..4)]);
+        assert!(isolated.lock().unwrap().insert(thread::current().id()), "isolation was broken");
+        fork_union_iter::isolate(|| {
+            fork_union_iter::join(thread::yield_now, || thread::sleep(nap))
+        });
+        isolated.lock().unwrap().remove(&thread::current().id());
+        visits.record(index);
+        site.work(index, count);
+    };
+    let task = &task;
+    site.anywhere(rng, || {
+        fork_union_iter::scope(|scope| {
+            (0..count).for_each(|index| scope.spawn(move |_| task(index)))
+        });
+    });
+    visits.assert_complete();
+}
+
 /// Nobody waits for these, so the books do, and the doomed one's panic must reach the hook.
 pub(crate) fn detach(site: &Site, rng: &mut Rng) {
     let (books, facade) = (&site.world.books, &site.world.facade);
@@ -67,17 +94,9 @@ pub(crate) fn detach(site: &Site, rng: &mut Rng) {
     }
 }
 
-/// A thread that is in a pool enters the tasks' own first. It could not run them from outside, and
-/// that pool's threads may all be waiting for it.
+/// The waiting thread may be in the tasks' pool, in another, or in none.
 pub(crate) fn submit(site: &Site, rng: &mut Rng) {
     let pool = &site.core(rng).pool;
-    match fork_union_iter::current_thread_index() {
-        Some(_) => pool.install(|| submit_to(pool, site, rng)),
-        None => submit_to(pool, site, rng),
-    }
-}
-
-fn submit_to(pool: &fork_union_core::ThreadPool, site: &Site, rng: &mut Rng) {
     let owned = site.clone();
     let tasks = pool.submit_blocks(0..site.len, rng.usize(..6), move |block| {
         block
@@ -93,6 +112,33 @@ fn submit_to(pool: &fork_union_core::ThreadPool, site: &Site, rng: &mut Rng) {
     {
         assert!(blocks.iter().flatten().map(|token| token.value).eq(0..site.len));
     }
+}
+
+/// Tasks on any pools, whose handles are cancelled or waited for in a random order.
+pub(crate) fn handles(site: &Site, rng: &mut Rng) {
+    let count = site.len.min(70);
+    let visits = Arc::new(Visits::new(count));
+    let submit = |index| {
+        let (owned, visits, token) = (site.clone(), Arc::clone(&visits), site.token(index));
+        let task = move || (visits.record(index), owned.work(index, count), token).2;
+        let handle = match rng.u8(..3) {
+            0 => site.core(rng).pool.submit(task),
+            // Any other current pool might be one that stays paused.
+            1 if fork_union_iter::current_thread_index().is_none() => fork_union_iter::submit(task),
+            _ => site.world.facade.pool.submit(task),
+        };
+        (index, handle)
+    };
+    let mut handles: Vec<_> = (0..count).map(submit).collect();
+    rng.shuffle(&mut handles);
+    for (index, handle) in handles {
+        match if rng.bool() { handle.cancel() } else { Err(handle) } {
+            // Should the task run after all, its own visit fails.
+            Ok(()) => visits.record(index),
+            Err(handle) => assert_eq!(handle.wait().value, index),
+        }
+    }
+    visits.assert_complete();
 }
 
 /// Holds back the tasks of whatever else is going on.

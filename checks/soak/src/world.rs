@@ -5,6 +5,7 @@
 use std::any::Any;
 use std::sync::atomic::{AtomicIsize, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
+use std::thread;
 use std::time::Duration;
 
 use fastrand::Rng;
@@ -103,7 +104,12 @@ impl World {
         let books = Arc::<Books>::default();
         let on_exit = || {
             let books = Arc::clone(&books);
-            move |_| books.settle_one()
+            // Stand-ins come and go in any number, and run the hooks too.
+            move |_| {
+                if thread::current().name() != Some("fork-union-stand-in") {
+                    books.settle_one();
+                }
+            }
         };
         let on_panic = || {
             let books = Arc::clone(&books);
