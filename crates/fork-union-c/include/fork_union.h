@@ -39,7 +39,7 @@ typedef struct fork_union_options_t {
     size_t threads;
     // Calls the threads `name-0`, `name-1` and so on, unless it is null. The text is copied.
     const char *name;
-    // The stack of each of the pool's threads, in bytes. 0 means Rust's default, which is 2 MiB.
+    // The stack of each of the pool's threads, in bytes. 0 means the default, which is 8 MiB.
     size_t stack_size;
     // How long a thread without work stays awake for more. 0 sleeps at once, and a negative value
     // means the library's default.

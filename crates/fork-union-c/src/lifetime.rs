@@ -17,7 +17,7 @@ pub struct Options {
     pub threads: usize,
     /// Calls the threads `name-0`, `name-1` and so on, unless it is null. The text is copied.
     pub name: *const c_char,
-    /// The stack of each of the pool's threads, in bytes. 0 means Rust's default, which is 2 MiB.
+    /// The stack of each of the pool's threads, in bytes. 0 means the default, which is 8 MiB.
     pub stack_size: usize,
     /// How long a thread without work stays awake for more. 0 sleeps at once, and a negative value
     /// means the library's default.
