@@ -2,7 +2,7 @@
 
 use std::ptr::NonNull;
 
-use super::execute::{Search, Work};
+use super::execute::Work;
 use super::occupant::{Occupant, Role};
 use super::search::{Lead, Wanted};
 use super::seat::Seat;
@@ -23,10 +23,6 @@ impl Scheduler {
     /// # Panics
     /// In the child of a `fork()`, which has none of the pool's threads.
     pub fn broadcast(&self, body: impl Fn(usize) + Sync) {
-        // As Rayon documents, a broadcast starts the tasks that have no other thread to run them.
-        if self.settings.threads == Threads::BuilderAndOwn && self.threads() == 1 {
-            while self.run_one(Search::Own) == Some(true) {}
-        }
         self.broadcast_and_wait(&body, true);
     }
 
