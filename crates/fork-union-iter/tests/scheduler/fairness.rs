@@ -8,7 +8,7 @@ use std::time::Duration;
 use crate::pools::everywhere;
 use crate::shapes::{FOR_EACH, JOINS, LOOPS, SCOPE, Shape, linger};
 
-const NESTED: Shape = |len, body| FOR_EACH(len / 100, &|_| FOR_EACH(100, body));
+const NESTED: Shape = |len, body| FOR_EACH(len / 4, &|_| FOR_EACH(4, body));
 
 #[test]
 fn short_calls_finish_early_in_a_long_loop() {

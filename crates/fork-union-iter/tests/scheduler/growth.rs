@@ -1,12 +1,14 @@
 //! Stack, queues and time as programs get deeper and wider.
 
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::mpsc;
 use std::thread;
 
+use fork_union_iter::prelude::*;
 use fork_union_iter::{self as rayon};
 
 use crate::pools::{built, everywhere};
-use crate::shapes::{Count, FIFO_SCOPE, FOR_EACH, JOINS, LOOPS, SCOPE, Shape, chain};
+use crate::shapes::{Body, Count, FIFO_SCOPE, FOR_EACH, JOINS, LOOPS, SCOPE, Shape, chain};
 
 /// Nests `shape` in its item `through`, and counts every item.
 fn nest(shape: Shape, through: usize, depth: usize, items: &AtomicUsize) {
@@ -19,15 +21,31 @@ fn nest(shape: Shape, through: usize, depth: usize, items: &AtomicUsize) {
 }
 
 #[test]
-fn deep_recursions_fit_the_default_stack() {
-    let depths = [(JOINS, 400), (SCOPE, 300), (FIFO_SCOPE, 300), (FOR_EACH, 200), (LOOPS[1], 150)];
-    let factor = if cfg!(debug_assertions) { 1 } else { 4 };
+fn deep_recursions_fit_the_default_stack_of_a_pools_thread() {
+    let depths =
+        [(JOINS, 1_200), (SCOPE, 1_400), (FIFO_SCOPE, 1_300), (FOR_EACH, 550), (LOOPS[1], 450)];
+    everywhere(|pool| {
+        for (turn, (shape, depth)) in depths.into_iter().enumerate() {
+            let (sender, counted) = mpsc::channel();
+            pool.spawn(move || {
+                let items = AtomicUsize::new(0);
+                nest(shape, turn % 2, depth, &items);
+                sender.send(items.into_inner()).unwrap();
+            });
+            assert_eq!(counted.recv(), Ok(2 * depth));
+        }
+    });
+}
+
+#[test]
+fn a_few_hundred_levels_fit_the_stack_of_a_caller() {
+    let depths = [(JOINS, 400), (SCOPE, 300), (FOR_EACH, 200)];
     everywhere(|pool| {
         for ((shape, depth), through) in depths.into_iter().flat_map(|case| [(case, 0), (case, 1)])
         {
             let items = AtomicUsize::new(0);
-            pool.run(|| nest(shape, through, factor * depth, &items));
-            assert_eq!(items.into_inner(), 2 * factor * depth);
+            pool.run(|| nest(shape, through, depth, &items));
+            assert_eq!(items.into_inner(), 2 * depth);
         }
     });
 }
@@ -76,19 +94,24 @@ impl Queued {
 }
 
 #[test]
-fn tasks_spawned_from_join_halves_do_not_pile_up() {
+fn tasks_spawned_from_halves_and_items_do_not_pile_up() {
+    const SINGLY: Shape = |len, body| (0..len).into_par_iter().with_max_len(1).for_each(body);
+    fn quarters(len: usize, body: Body<'_>) {
+        if len == 1 { body(0) } else { FOR_EACH(4, &|_| quarters(len / 4, body)) }
+    }
     everywhere(|pool| {
         let queued = &Queued::default();
-        pool.run(|| {
-            rayon::scope_fifo(|scope| {
-                let spawn = |_| {
-                    let task = queued.task();
-                    scope.spawn_fifo(|_| task());
-                };
-                JOINS(64, &|_| JOINS(64, &spawn));
+        for shape in [JOINS, SINGLY, quarters] {
+            pool.run(|| {
+                rayon::scope_fifo(|scope| {
+                    shape(4_096, &|_| {
+                        let task = queued.task();
+                        scope.spawn_fifo(|_| task());
+                    });
+                });
             });
-        });
-        assert!(queued.1.load(SeqCst) <= 16 * pool.threads, "{:?} at once", queued.1);
+            assert!(queued.1.load(SeqCst) <= 16 * pool.threads, "{:?} at once", queued.1);
+        }
 
         let _blocked = pool.leave_free(1);
         queued.1.store(0, SeqCst);

@@ -126,3 +126,33 @@ fn an_inner_scope_runs_the_outer_task_that_its_own_task_needs() {
         assert_eq!((started.get(), done.get()), (1, 1));
     });
 }
+
+#[test]
+fn a_broadcast_may_wait_for_what_its_thread_offered_before_it() {
+    let orders: [fn(&Arc<Count>); 4] = [
+        |sent| {
+            let for_task = sent.clone();
+            rayon::spawn_fifo(move || for_task.raise());
+            rayon::broadcast(|_| sent.wait_for(1));
+        },
+        |sent| {
+            rayon::scope(|scope| {
+                scope.spawn(|_| sent.raise());
+                scope.spawn_broadcast(|_, _| sent.wait_for(1));
+                scope.spawn(|_| ());
+            });
+        },
+        |sent| chain(40, &|_| sent.raise(), || _ = rayon::broadcast(|_| sent.wait_for(40))),
+        |sent| {
+            rayon::scope(|scope| {
+                (0..3).for_each(|_| scope.spawn(|_| sent.raise()));
+                rayon::join(|| rayon::broadcast(|_| sent.wait_for(4)), || sent.raise());
+            });
+        },
+    ];
+    everywhere(|pool| {
+        for order in orders.into_iter().cycle().take(12) {
+            pool.run(|| order(&Arc::default()));
+        }
+    });
+}
