@@ -74,10 +74,10 @@ macro_rules! atomic {
     };
 }
 
-atomic!(AtomicBool, bool, swap);
+atomic!(AtomicBool, bool, swap fetch_and fetch_or);
 atomic!(AtomicPtr<T>, *mut T, swap);
-atomic!(AtomicU64, u64, swap fetch_add fetch_sub fetch_and fetch_or);
-atomic!(AtomicUsize, usize, swap fetch_add fetch_sub fetch_and fetch_or);
+atomic!(AtomicU64, u64, swap fetch_add fetch_sub fetch_and fetch_or fetch_xor fetch_max fetch_min);
+atomic!(AtomicUsize, usize, swap fetch_add fetch_sub fetch_and fetch_or fetch_xor fetch_max fetch_min);
 
 #[derive(Debug)]
 #[repr(C)]
