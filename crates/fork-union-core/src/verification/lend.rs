@@ -47,7 +47,8 @@ fn a_broadcast_closes_the_pool_to_its_own_caller() {
             pool.scheduler().broadcast(|_| on_own_thread());
             loom::explore();
         };
-        pool.join(broadcast, on_own_thread);
+        // Isolated, or the second half would go ahead of the broadcast.
+        crate::isolate(|| pool.join(broadcast, on_own_thread));
         assert_eq!(data.get(), 2);
     });
 }
