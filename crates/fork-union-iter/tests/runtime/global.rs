@@ -107,13 +107,16 @@ fn a_failed_global_build_can_be_tried_again() {
 mod linux {
     use super::*;
 
-    /// Leaves address space for `stacks` more threads of `RUST_MIN_STACK` bytes.
-    fn limit_stacks(stacks: u64) {
+    /// Far more than whatever else a thread maps.
+    const STACK_BYTES: usize = if usize::BITS == 64 { 1 << 30 } else { 1 << 27 };
+
+    /// Leaves address space for `stacks` more threads.
+    fn limit_stacks(stacks: usize) {
         let pages = std::fs::read_to_string("/proc/self/statm").unwrap();
         // SAFETY: it takes no pointer.
-        let page_size = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u64;
-        let used = pages.split(' ').next().unwrap().parse::<u64>().unwrap() * page_size;
-        let bytes = used + (stacks << 30) + (1 << 29);
+        let page_size = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
+        let used = pages.split(' ').next().unwrap().parse::<usize>().unwrap() * page_size;
+        let bytes = (used + stacks * STACK_BYTES + STACK_BYTES / 2) as libc::rlim_t;
         let limit = libc::rlimit { rlim_cur: bytes, rlim_max: bytes };
         // SAFETY: the limit outlives the call.
         assert_eq!(unsafe { libc::setrlimit(libc::RLIMIT_AS, &limit) }, 0);
@@ -122,13 +125,13 @@ mod linux {
     #[test]
     fn the_implicit_pool_runs_on_the_threads_that_start() {
         for stacks in [0, 2] {
-            let case = stacks.to_string();
+            let (case, bytes) = (stacks.to_string(), STACK_BYTES.to_string());
             isolated(
-                &[("RAYON_NUM_THREADS", "8"), ("RUST_MIN_STACK", "1073741824"), ("STACKS", &case)],
+                &[("RAYON_NUM_THREADS", "8"), ("RUST_MIN_STACK", &bytes), ("STACKS", &case)],
                 || {
                     limit_stacks(stacks);
                     assert_eq!((0..1000).into_par_iter().sum::<u32>(), 499_500);
-                    assert_eq!(rayon::broadcast(|_| ()).len() as u64, stacks.max(1));
+                    assert_eq!(rayon::broadcast(|_| ()).len(), stacks.max(1));
                     let (sender, receiver) = std::sync::mpsc::channel();
                     rayon::spawn(move || sender.send(7).unwrap());
                     assert_eq!(receiver.recv(), Ok(7));
