@@ -174,6 +174,12 @@ impl Plan {
         self.len
     }
 
+    /// A copy. Copying it whole would read two words at once, and stall on the stores that wrote each.
+    #[inline(always)]
+    fn by_words(&self) -> Self {
+        Self { len: self.len, amount: self.amount, seats: self.seats }
+    }
+
     /// Whether it is plainly one piece. [`cut`](Self::cut) has the last word.
     #[inline(always)]
     pub(super) fn is_whole(self) -> bool {
@@ -228,16 +234,38 @@ impl Plan {
     }
 
     /// Cuts a part that is not [whole](Self::is_whole), or returns `None` if it is to run as one piece.
+    ///
+    /// Most cuts halve an even number of pieces within one share. Those stay in registers.
+    #[inline(always)]
+    pub(super) fn cut(self, min: usize, owner: usize, pace: &mut Pace) -> Option<Cut> {
+        let Self { len, amount, seats } = self;
+        if seats.0 >> 48 > Rule::Unindexed as u64 || seats.count() > 1 || amount % 2 == 1 {
+            let Cut { left, right, label } =
+                &Self::cut_in_general(len, amount, seats, min, owner, pace)?;
+            return Some(Cut { left: left.by_words(), right: right.by_words(), label: *label });
+        }
+        let half = |len| Self { len, amount: amount / 2, ..self.returned() };
+        let (left, right) = (half(span::front_half(len)), half(len / 2));
+        Some(Cut { left, right, label: Label::new(Kind::Piece) })
+    }
+
     #[inline(never)]
-    pub(super) fn cut(&self, min: usize, owner: usize, pace: &mut Pace) -> Option<Cut> {
-        let Self { len, amount, seats } = *self;
+    fn cut_in_general(
+        len: usize,
+        amount: usize,
+        seats: Seats,
+        min: usize,
+        owner: usize,
+        pace: &mut Pace,
+    ) -> Option<Cut> {
+        let this = Self { len, amount, seats };
         if seats.0 >> 48 <= Rule::Unindexed as u64 {
-            return Some(self.between_pieces());
+            return Some(this.between_pieces());
         }
         pace.update(amount);
         let at = if seats.count() > 1 && len > pace.bite {
             let at = span::halve(len, seats.count());
-            return Some(self.between_shares((at, amount), (len - at, amount)));
+            return Some(this.between_shares((at, amount), (len - at, amount)));
         } else if seats.rule() == Rule::Shares {
             None
         } else {

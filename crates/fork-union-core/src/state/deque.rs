@@ -17,7 +17,7 @@
 //! | Light fence | Heavy fence |
 //! | Reads `claim`, and swaps it only if it finds the ticket | Reads `offer`, and goes on only if it is still open |
 //!
-//! The heavy fence is slow, so a thief first asks the owner to make the slot public at its next push.
+//! The heavy fence is slow, so a thief first asks the owner to make the slot public at its next push or pop.
 //!
 //! `offer` releases the job to thieves. A thief reads `job` and `frame` before its compare-and-swap,
 //! which releases those reads to the owner's swap, so the owner's next push cannot show in them.
@@ -421,9 +421,18 @@ impl<'a> Owner<'a> {
         slot.offer.store(offer & !OPEN, Relaxed);
         if offer & PUBLIC == 0 {
             barrier::light();
-            if !same_ticket(slot.claim.load(Relaxed), offer) {
+            if !same_ticket(slot.claim.load(Relaxed), offer) && self.request.load(Relaxed).is_null()
+            {
                 return Ok(());
             }
+        }
+        self.pop_public(slot, offer)
+    }
+
+    #[inline(never)]
+    fn pop_public(&self, slot: &Slot, offer: u64) -> Result<(), usize> {
+        if !self.request.load(Relaxed).is_null() {
+            self.publish_requested();
         }
         let claim = slot.claim.swap(offer & !BELOW_TICKET | TAKEN, AcqRel);
         seat_in(claim).filter(|_| same_ticket(claim, offer)).map_or(Ok(()), Err)
