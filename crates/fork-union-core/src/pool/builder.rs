@@ -118,8 +118,8 @@ impl Builder {
     }
 
     /// The longest that a thread without work stays awake for more. Zero sleeps at once. The default
-    /// is `FORK_UNION_SPIN`, or else 80 µs, which doubles at 16 threads, triples at 64, and so on.
-    /// A thread spins for less while its spins keep failing.
+    /// is `FORK_UNION_SPIN`, or else 80 µs for each doubling of the threads: 80 µs for two, 160 µs for
+    /// four. A thread spins for less while its spins keep failing.
     pub fn spin_time(self, time: Duration) -> Self {
         Self { spin: Some(time), ..self }
     }
@@ -252,7 +252,7 @@ impl Builder {
 
     fn resolved_settings(&self, threads: usize, reports_stats: bool) -> Settings {
         // The first threads to wake must still be spinning when the last ones arrive.
-        let default = DEFAULT_SPIN * scheduler::wake_rounds(threads);
+        let default = DEFAULT_SPIN * threads.next_power_of_two().ilog2().max(1);
         let spin = self.spin.or_else(environment::spin_time).unwrap_or(default);
         let times_threads = self.settings.times_threads || reports_stats;
         let may_stay_out = !matches!(self.settings.callers, Callers::TakePart);

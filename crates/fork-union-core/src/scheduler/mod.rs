@@ -43,7 +43,6 @@ pub(crate) use detached::SharedBacklog;
 pub(crate) use fork::Second;
 pub(crate) use occupant::Occupant;
 pub(crate) use settings::{Settings, Threads};
-pub(crate) use sleep::wake_rounds;
 pub(crate) use stats::report_at_exit;
 
 use crate::state::broadcasts::Broadcasts;

@@ -43,11 +43,6 @@ use crate::sys::sync::{
 /// How many threads a woken one wakes in turn, if it sees more work.
 const FAN_OUT: usize = 3;
 
-/// About how many wake-ups in a row it takes to wake a pool.
-pub(crate) fn wake_rounds(threads: usize) -> u32 {
-    threads.ilog(FAN_OUT + 1).max(1)
-}
-
 /// Where a search for idle threads usually begins: above the last seat, which callers borrow least.
 const TOP: usize = usize::MAX;
 
