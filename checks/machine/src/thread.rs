@@ -2,6 +2,7 @@
 #![expect(missing_docs, reason = "each item means what std's does")]
 
 use std::io;
+use std::num::NonZero;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -20,6 +21,10 @@ impl Thread {
 
 pub fn current() -> Thread {
     Thread(kernel::with(|machine| machine.running))
+}
+
+pub fn available_parallelism() -> io::Result<NonZero<usize>> {
+    NonZero::new(kernel::with(|machine| machine.setup.cores)).ok_or(io::ErrorKind::NotFound.into())
 }
 
 pub fn yield_now() {

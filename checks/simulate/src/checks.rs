@@ -17,10 +17,11 @@ const WAKE_NANOS: u64 = Costs::SERVER.wake + Costs::SERVER.wake_delay;
 
 type Check = fn(&mut Rng, usize) -> Result<(), String>;
 
-const CHECKS: [(&str, Check); 3] = [
+const CHECKS: [(&str, Check); 4] = [
     ("no core idles beside work", no_core_idles),
     ("no wake-up is lost", no_wake_up_is_lost),
     ("a descheduled thread holds up only what it took", absence_holds_up_little),
+    ("a pool in constant use stays awake", pool_warms_up),
 ];
 
 /// Runs each check with each seed, and stops at the first failure.
@@ -161,4 +162,31 @@ fn absence_holds_up_little(random: &mut Rng, cores: usize) -> Result<(), String>
         work(2 * LONG_NANOS);
     }
     Ok(())
+}
+
+/// Waking a pool takes long enough for its first threads to fall asleep again, which would repeat at
+/// every step. Steps that all threads need must instead end up waking nobody.
+fn pool_warms_up(random: &mut Rng, cores: usize) -> Result<(), String> {
+    let pool = simulated_core::spawn(cores);
+    let shape = random.bool().then(|| Shape::draw(random));
+    let step = || match shape {
+        Some(shape) => shape.run(&pool, cores, &|_| work(10_000)),
+        None => pool.broadcast(|_| work(10_000)),
+    };
+    for _ in 0..random.usize(..5) {
+        step();
+        work(REST_NANOS);
+    }
+    let wake_ups_in = |nanos| {
+        let (began, before) = (Model::now(), pool.stats().wake_ups);
+        while Model::now() - began < nanos {
+            step();
+        }
+        pool.stats().wake_ups - before
+    };
+    wake_ups_in(REST_NANOS);
+    match wake_ups_in(4 * WAKE_NANOS) {
+        0 => Ok(()),
+        count => Err(format!("{count} threads were woken for steps of {shape:?}")),
+    }
 }

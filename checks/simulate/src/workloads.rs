@@ -87,7 +87,7 @@ fn repeat<P: Pool>(step: impl Fn()) -> u64 {
     };
     if P::SLEEPS {
         P::Hardware::sleep(REST_NANOS);
-        (0..3).for_each(|_| _ = batch());
+        (0..6).for_each(|_| _ = batch());
     }
     batch();
     batch()

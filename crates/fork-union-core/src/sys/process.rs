@@ -1,6 +1,12 @@
 //! The process's life: `fork()`, which copies a pool's state but none of its threads, and exit.
+//! Also how many cores it may use.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+#[cfg(simulated)]
+pub(crate) use machine::thread::available_parallelism;
+#[cfg(not(simulated))]
+pub(crate) use std::thread::available_parallelism;
 
 /// How many forks lie between the first pool's process and this one. Relaxed is enough: it changes
 /// only while a new process has a single thread.

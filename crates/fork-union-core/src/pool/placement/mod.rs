@@ -72,7 +72,7 @@ pub(super) fn affinity_mask() -> Option<Vec<usize>> {
 
 /// How many CPUs the calling thread's mask and quota allow, or 1 if that is unknown.
 pub(super) fn available_cpus() -> usize {
-    let cpus = std::thread::available_parallelism().map_or(1, NonZero::get);
+    let cpus = crate::sys::process::available_parallelism().map_or(1, NonZero::get);
     #[cfg(windows)]
     let cpus = windows::cpu_limit().map_or(cpus, |limit| limit.min(cpus));
     cpus.min(MAX_THREADS)
