@@ -10,7 +10,7 @@ use crate::state::deque::{Kind, Offer, Slot};
 use crate::state::frame::Ancestor;
 use crate::state::queue::Queue;
 use crate::sys::clock::{self, Moment};
-use crate::sys::sync::spin_loop;
+use crate::sys::sync::{Relaxed, spin_loop};
 
 /// How many other seats a look and a sweep cover. Successive ones go round all that are active.
 const SEATS_A_LOOK: usize = 2;
@@ -85,10 +85,16 @@ impl Scheduler {
         self.sleep.active.len() > SEATS_A_SWEEP
     }
 
-    /// A number that changes whenever any thread forks.
+    /// A number that changes whenever any thread forks or spawns.
     pub(super) fn activity(&self) -> u64 {
-        let activity = |index: usize| self.seats[index].deque.first().activity();
-        self.sleep.active.iter().map(activity).fold(0, u64::wrapping_add)
+        let activity = |seat: &Seat| {
+            [seat.deque.first().activity(), seat.progress.spawns.load(Relaxed) as u64]
+        };
+        self.sleep
+            .active
+            .iter()
+            .flat_map(|index| activity(&self.seats[index]))
+            .fold(0, u64::wrapping_add)
     }
 
     pub(super) fn has_free_seat(&self) -> bool {
