@@ -36,7 +36,8 @@ impl Scheduler {
         match unsafe { Occupant::current() } {
             Some(occupant) if occupant.is_usable() => run_loop(occupant, len, work),
             current => {
-                enter_and_run(current.map_or_else(|| otherwise(), |own| own.scheduler), len, work)
+                let scheduler = if let Some(own) = current { own.scheduler } else { otherwise() };
+                enter_and_run(scheduler, len, work)
             }
         }
     }

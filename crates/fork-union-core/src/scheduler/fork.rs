@@ -167,7 +167,7 @@ impl Scheduler {
                 occupant.join(if IS_JOIN { Kind::Half } else { Kind::Part }, a, b)
             }
             current => from_outside(move || {
-                let scheduler = current.map_or_else(|| otherwise(), |occupant| occupant.scheduler);
+                let scheduler = if let Some(own) = current { own.scheduler } else { otherwise() };
                 scheduler.install(move || Self::fork_on_current::<IS_JOIN, A, B>(otherwise, a, b))
             }),
         }

@@ -21,9 +21,9 @@ pub(super) const PATIENCE_NANOS: u64 = 1_000_000;
 const SLICE_NANOS: u64 = PATIENCE_NANOS / 2;
 const LONGEST_SLICE_NANOS: u64 = 32 * SLICE_NANOS;
 
-/// After that, a thread sleeps rather than yields for as long again. If it then loses the next slice
-/// too, the machine is busy, and the time grows by this factor, up to twice in a row.
-const ABSTINENCE_GROWTH: u64 = 8;
+/// After that, a thread sleeps rather than yields for as long again. If it soon loses another slice,
+/// the machine is busy, and it abstains for this many times as long.
+const ABSTINENCE: u64 = 64;
 
 /// Reading the clock costs about as much as a pause, so it is done once in this many.
 const POLLS_PER_READING: u32 = if cfg!(miri) { 1 } else { 4 };
@@ -86,10 +86,9 @@ impl Habits {
         self.turns.set(self.turns.get() << 1 & 0b110 | u8::from(was_turn));
         if took >= SLICE_NANOS {
             let is_repeated = began.nanos_since(since) / 2 < length;
-            let grown = if is_repeated { length } else { 0 }.saturating_mul(ABSTINENCE_GROWTH);
             // A process that was stopped has lost far more than a slice.
             let lost = took.min(LONGEST_SLICE_NANOS);
-            self.abstinence.set((ended, grown.clamp(lost, lost * ABSTINENCE_GROWTH.pow(2))));
+            self.abstinence.set((ended, if is_repeated { ABSTINENCE * lost } else { lost }));
         }
     }
 }

@@ -39,7 +39,7 @@ impl Body {
         } else {
             let boxed = Box::new(body);
             // SAFETY: a box is one word, and the caller answers for its borrows.
-            unsafe { Self::inline(move |group| boxed(group)) }
+            unsafe { Self::inline(boxed) }
         }
     }
 
