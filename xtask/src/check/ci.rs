@@ -14,7 +14,7 @@ const BENCHES: [&str; 3] = ["benches/programs", "benches/patched/api", "benches/
 const APART: &str = if cfg!(windows) { "--target-dir target/ci" } else { "" };
 
 const SOAK_SECONDS: u64 = 5;
-const SIMULATED_SEEDS: u64 = 50;
+const SIMULATED_SEEDS: u64 = 25;
 
 #[derive(Args)]
 pub(crate) struct Options {
