@@ -1,4 +1,4 @@
-//! Rayon's API on a fork-join pool that starts a loop in tens of nanoseconds, for programs whose
+//! Rayon's API on a fork-join pool that starts a loop in about a tenth of a microsecond, for programs whose
 //! loops are too short to pay for Rayon's scheduler.
 //!
 //! ```
@@ -24,8 +24,8 @@
 //!
 //! - On the global pool, **items may run on the calling thread**, with its stack and thread-locals.
 //!   [`ThreadPoolBuilder::build_global`] says when they do not.
-//! - A thread that waits runs only work that descends from what it waits for, so holding a lock
-//!   across a nested loop does not deadlock.
+//! - A thread that waits never starts a piece of another loop, so a loop's items may hold a lock across
+//!   a nested loop. [`isolate`] makes that safe for tasks and `join` halves too.
 //! - Float sums and reductions over indexed sources give the same bits on every run.
 //!
 //! `docs/migration.md` in the repository has the full list.

@@ -9,7 +9,7 @@ use super::build::{self, Built};
 use super::options::Options;
 use super::program::Program;
 use super::report::{Column, Contest, Page, units};
-use super::results::{Point, Row};
+use super::results::{Point, Results, Row};
 
 /// Starts the name of each of its workloads, and of each backend but the header.
 const PREFIX: &str = "cpp-";
@@ -62,6 +62,17 @@ pub(super) fn report<'a>(page: &mut Page<'a>, rows: &'a [Row]) {
     ];
     page.grid("Speed-up of the C++ header over", rows, over.chain(languages));
     page.rows = in_rust;
+}
+
+/// The figures for `docs/cpp.md`, if the run has any C++ rows.
+pub(super) fn summary(results: &Results) -> Option<String> {
+    let mut page = Page::new(&results.rows, true);
+    let rows = Some(take_rows(&mut page)).filter(|rows| !rows.is_empty())?;
+    page.paragraph(
+        "The machine and the run are those of [the pool's figures](benchmarks.md#the-pool).",
+    );
+    report(&mut page, rows);
+    Some(page.finish())
 }
 
 fn twin_of<'a>(point: &Point, in_rust: &'a [Row]) -> Option<&'a Row> {

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use super::options::Options;
 use super::results::Results;
 use super::suites::Suite;
-use super::{charts, report};
+use super::{charts, cpp, report};
 use crate::workspace::root;
 
 const END: &str = "<!-- end of figures -->";
@@ -23,6 +23,9 @@ pub(super) fn update(results: &Results, options: &Options) -> Result<()> {
     for workload in summary.charted() {
         let path = root().join("docs/charts").join(workload).with_extension("svg");
         charts::draw_by_size(results, workload, &path)?;
+    }
+    if let Some(figures) = cpp::summary(results) {
+        put("docs/cpp.md", "--peers", &figures)?;
     }
     put(options.suite.page, &marker(options.suite), &summary.finish())
 }
