@@ -173,7 +173,7 @@ pub(super) const FAULTS: &[Fault] = faults! {
         "store(offer, «Release»)" => RELAXED, a_private_slot_gives_each_job_to_one_thread;
         "(offer | PUBLIC, «Release»)" => RELAXED, a_public_slot_gives_each_job_to_one_thread;
         "(offer.word | PUBLIC, «Release»)" => RELAXED, a_slot_that_has_turned_public_publishes_its_job;
-        "«self.publish_requested()»" => NOTHING, a_request_is_granted_at_the_next_push;
+        "«self.publish_requested()»; } fence" => NOTHING, a_request_is_granted_at_the_next_push;
         "self.0.load(«Acquire»)" => RELAXED, a_hint_leads_into_a_new_chunk;
         "self.0.store(slot, «Release»)" => RELAXED, a_hint_leads_into_a_new_chunk;
     }
