@@ -23,13 +23,16 @@ fn a_forked_child_does_the_work_itself() {
     isolated(&[("RUST_BACKTRACE", "0")], || {
         let (pool, stop) = (fu::spawn(3), AtomicBool::new(false));
         let child = || {
+            // An emulator has threads of its own.
+            let before = thread_count();
             assert_loops_work(&pool, 1000);
             assert_eq!(pool.join(|| 1, || 2), (1, 2));
             let count = AtomicUsize::new(0);
             pool.scope(|scope| {
                 (0..9).for_each(|_| scope.spawn(|_| _ = count.fetch_add(1, SeqCst)))
             });
-            assert_eq!((count.into_inner(), pool.submit(|| 3).wait(), thread_count()), (9, 3, 1));
+            assert_eq!((count.into_inner(), pool.submit(|| 3).wait()), (9, 3));
+            assert_eq!(thread_count(), before);
             assert!(panic_message(|| pool.broadcast(|_| {})).contains("forked child"));
         };
         assert_loops_work(&pool, 1000);

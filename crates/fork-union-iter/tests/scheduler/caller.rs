@@ -88,8 +88,11 @@ fn work_out(pool: &Pool) -> usize {
     for shape in [FOR_EACH, JOINS, SCOPE] {
         pool.run(|| elsewhere(shape, || (linger(), ran.raise()).1));
     }
-    let own = fork_union_core::spawn(2);
-    ran.get() + own.submit(|| (linger(), 1).1).wait()
+    // Windows runs destructors under a lock that starting and ending a thread takes too.
+    if !cfg!(windows) {
+        assert_eq!(fork_union_core::spawn(2).submit(|| (linger(), 1).1).wait(), 1);
+    }
+    ran.get()
 }
 
 struct OnDrop(Option<Box<dyn FnOnce()>>);
@@ -104,6 +107,8 @@ impl Drop for OnDrop {
 fn thread_local_destructors_can_use_the_pool() {
     thread_local!(static SLOT: Cell<Option<OnDrop>> = const { Cell::new(None) });
     everywhere(|pool| {
+        // On Windows, a thread that has yet to start cannot do so during a destructor.
+        pool.run(|| shapes::meet(FOR_EACH, pool.threads));
         // Destructors run before or after the library's own, by which was registered first.
         for uses_pool in [[false, false], [true, false], [false, true]] {
             let ((sender, results), pool) = (mpsc::channel(), pool.clone());
@@ -115,7 +120,7 @@ fn thread_local_destructors_can_use_the_pool() {
                 after.inspect(|pool| pool.run(|| FOR_EACH(9, &|_| ())));
             };
             thread::spawn(life).join().unwrap();
-            assert_eq!(results.recv(), Ok(4));
+            assert_eq!(results.recv(), Ok(3));
         }
     });
 }
@@ -149,6 +154,6 @@ fn a_thread_can_use_the_pool_after_std_has_forgotten_it() {
             store(Box::new(Last(key, 4, OnDrop(Some(last_words)))));
         };
         thread::spawn(life).join().unwrap();
-        assert_eq!(results.recv(), Ok(4));
+        assert_eq!(results.recv(), Ok(3));
     });
 }

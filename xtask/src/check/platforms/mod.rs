@@ -171,7 +171,9 @@ fn aarch64(test: &str) -> Result<()> {
     // QEMU's default CPU has pointer authentication, which is slow to emulate.
     test.env("QEMU_CPU", "cortex-a72").env("QEMU_LD_PREFIX", "/usr/aarch64-linux-gnu");
     // QEMU ignores the limit on address space with which this test makes threads fail to start.
-    execute(test.args(["--", "--skip", "the_implicit_pool_runs_on_the_threads_that_start"]))
+    test.args(["--", "--skip", "the_implicit_pool_runs_on_the_threads_that_start"]);
+    // Emulated, starting this many threads outlasts the watchdog.
+    execute(test.args(["--skip", "a_hundred_thousand_pools_leave_no_thread_behind"]))
 }
 
 fn hwloc() -> Result<()> {
