@@ -147,12 +147,12 @@ unsafe impl Sync for Data {}
 
 impl Data {
     pub(super) fn bump(&self) {
-        // SAFETY: as above.
+        // SAFETY: loom fails the model before an unordered access is made.
         self.0.with_mut(|value| *unsafe { &mut *value } += 1);
     }
 
     pub(super) fn get(&self) -> usize {
-        // SAFETY: as above.
+        // SAFETY: loom fails the model before an unordered access is made.
         self.0.with(|value| unsafe { *value })
     }
 }

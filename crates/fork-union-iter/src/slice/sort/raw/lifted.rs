@@ -61,7 +61,7 @@ pub(crate) fn insertion_sort<T>(v: &mut [T], is_less: &impl IsLess<T>) {
             // SAFETY: the gap is not at the start, so an element precedes it, and becomes the gap.
             unsafe { lifted.gap.copy_from_nonoverlapping(greater, 1) };
             lifted.gap = greater;
-            // SAFETY: as above.
+            // SAFETY: it is read only if the gap is not at the start, so an element precedes it.
             if greater == base || !is_less(&lifted.element, unsafe { &*greater.wrapping_sub(1) }) {
                 break;
             }

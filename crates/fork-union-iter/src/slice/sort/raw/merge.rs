@@ -69,7 +69,7 @@ impl<T: Send> Merge<T> {
                 for merge in [&mut low, &mut high] {
                     // SAFETY: both sides had two elements for each round, and a round takes two.
                     unsafe { merge.take_first(is_less) };
-                    // SAFETY: as above.
+                    // SAFETY: this is the second of the two elements that the round may take.
                     unsafe { merge.take_last(is_less) };
                 }
             }

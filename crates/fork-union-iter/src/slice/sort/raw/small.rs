@@ -32,7 +32,8 @@ pub(crate) fn sort_by_network<T>(v: &mut [T], is_less: &impl IsLess<T>) {
 #[inline(always)]
 unsafe fn swap_if<T, Bits>(swaps: bool, a: *mut T, b: *mut T) {
     let [a, b] = [a, b].map(<*mut T>::cast::<MaybeUninit<Bits>>);
-    // SAFETY: by the contract. `MaybeUninit` holds any bytes, and keeps the copies from being dropped.
+    // SAFETY: the caller's pointers are readable for the size of `Bits`. `MaybeUninit` holds any bytes,
+    // and keeps the copies from being dropped.
     let copy = |place: *mut MaybeUninit<Bits>| unsafe { place.read_unaligned() };
     let first = select_unpredictable(swaps, copy(b), copy(a));
     let second = select_unpredictable(swaps, copy(a), copy(b));
