@@ -10,11 +10,8 @@ use crate::site::{Site, Visits};
 use crate::world::{Token, values};
 
 /// The items' work is done by the source, the map or the consumer, which may stop early.
-///
-/// Only the consumer's nests. The others' could need the seat that the consumer keeps while it sleeps.
 pub(crate) fn ordered(site: &Site, rng: &mut Rng) {
     let (window, worker) = (rng.usize(1..40), rng.u8(..4));
-    let site = &if worker == 1 { site.clone() } else { site.without_nesting() };
     let taken = if site.is_doomed() || rng.bool() { site.len } else { rng.usize(..=site.len) };
     let pass =
         |place| move |token: &Token| _ = (place == worker.min(2)).then(|| site.item(token.value));

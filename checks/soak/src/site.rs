@@ -42,10 +42,6 @@ impl Site {
         Self { world: Arc::clone(world), operations, seed, depth, len, doomed }
     }
 
-    pub(crate) fn without_nesting(&self) -> Self {
-        Self { depth: 0, ..self.clone() }
-    }
-
     pub(crate) fn run(&self) {
         self.world.books.operations.fetch_add(1, Relaxed);
         let mut rng = Rng::with_seed(self.seed);

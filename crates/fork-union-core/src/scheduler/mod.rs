@@ -10,6 +10,7 @@
 //! | How it is found and run | `search`, `execute` |
 //! | What a thread does without any | `worker`, `wait`, `lend`, `spin`, `sleep` |
 
+mod bell;
 mod broadcast;
 mod detached;
 mod enter;
@@ -32,6 +33,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use crate::state::queue::Order;
 pub use crate::sys::unwind::abort;
+pub use bell::Bell;
 pub use execute::Search;
 pub use occupant::thread_mark;
 pub use scope::Scope;

@@ -195,3 +195,15 @@ fn a_consumer_outside_the_pool_need_not_be_send() {
         });
     }
 }
+
+#[test]
+fn the_map_and_the_source_may_broadcast_while_the_consumer_waits_on_a_seat() {
+    each_pool(|pool| {
+        let count_threads = || fork_union_iter::broadcast(|_| ()).len();
+        let total = pool.install(|| {
+            let source = (0..scaled(200)).map(|_| count_threads());
+            source.par_map_ordered(2, |n| n + count_threads(), |results| results.sum::<usize>())
+        });
+        assert_eq!(total, scaled(200) * 2 * pool.current_num_threads());
+    });
+}

@@ -2,9 +2,9 @@
 
 use std::hint;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Condvar, Mutex, PoisonError};
 
 use fork_union_core::clock::Moment;
+use fork_union_core::scheduler::Bell;
 
 /// About what it costs to put a thread to sleep and wake it.
 const SPIN_NANOS: u64 = 10_000;
@@ -34,19 +34,17 @@ pub(super) fn spin_until(is_ready: impl Fn() -> bool) -> bool {
 #[derive(Default)]
 pub(super) struct Alarm {
     is_set: AtomicBool,
-    lock: Mutex<()>,
-    rung: Condvar,
+    bell: Bell,
 }
 
 impl Alarm {
     pub(super) fn sleep_until(&self, is_ready: impl Fn() -> bool) {
-        let mut guard = self.lock.lock().unwrap_or_else(PoisonError::into_inner);
         loop {
             self.is_set.store(true, SeqCst);
             if is_ready() {
                 return self.is_set.store(false, SeqCst);
             }
-            guard = self.rung.wait(guard).unwrap_or_else(PoisonError::into_inner);
+            self.bell.wait();
         }
     }
 
@@ -54,8 +52,7 @@ impl Alarm {
     #[inline]
     pub(super) fn ring_if(&self, has_cause: impl FnOnce() -> bool) {
         if self.is_set.load(SeqCst) && has_cause() && self.is_set.swap(false, SeqCst) {
-            drop(self.lock.lock());
-            self.rung.notify_one();
+            self.bell.ring();
         }
     }
 }

@@ -1,0 +1,54 @@
+//! A wait for something that the scheduler knows nothing about.
+
+use std::fmt;
+use std::time::Duration;
+
+use super::wait::{Wait, isolate};
+use crate::state::frame::Ancestor;
+use crate::state::latch::Event;
+use crate::sys::park::Parker;
+use crate::sys::sync::{Acquire, AtomicBool, AtomicRef, Release, SeqCst, fence};
+use crate::sys::unwind;
+
+/// Wakes one thread at a time. Unlike one on a condition variable, that thread runs the broadcasts of
+/// its seats meanwhile, and nothing else.
+///
+/// Each side writes its own field, fences, and reads the other's, so no ring is lost.
+#[derive(Default)]
+pub struct Bell {
+    /// Releases what came before a ring to the waiter.
+    has_rung: AtomicBool,
+    waiter: AtomicRef<Parker>,
+}
+
+impl Bell {
+    /// Returns once it has rung since the last wait.
+    pub fn wait(&self) {
+        isolate(|| unwind::forbid(|| Wait::new(Ancestor::NONE, &Duration::ZERO).until(self)));
+        self.has_rung.swap(false, Acquire);
+    }
+
+    /// Ends the present wait, or else the next.
+    pub fn ring(&self) {
+        self.has_rung.store(true, Release);
+        fence(SeqCst);
+        self.waiter.get().inspect(|waiter| waiter.unpark());
+    }
+}
+
+impl Event for Bell {
+    fn has_happened(&self) -> bool {
+        self.has_rung.load(Acquire)
+    }
+
+    fn subscribe(&self, parker: &'static Parker) {
+        self.waiter.set(Some(parker));
+        fence(SeqCst);
+    }
+}
+
+impl fmt::Debug for Bell {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Bell").field("has_rung", &self.has_happened()).finish()
+    }
+}
