@@ -14,6 +14,8 @@ const SCAN: Spec = spec("scan", "Running sums of this many `u64`", SIZES);
 const FLOAT_SCAN: Spec = spec("scan-f64", "Running sums of this many `f64`", SIZES);
 const SELECT: Spec = spec("select", "The median of this many random `u64`", SIZES);
 
+type Scan<T> = Rc<dyn Fn(&mut Vec<T>)>;
+
 pub(crate) fn entries() -> Vec<Entry> {
     // Small whole numbers add exactly as floats, in any grouping.
     let floats = scans(FLOAT_SCAN, |bits| (bits >> 56) as f64, |a, b| a + b);
@@ -39,7 +41,7 @@ fn scans<T: Copy + Default + PartialEq + Send + Sync + 'static>(
     };
     // It has no form that works in place.
     let peer = move |v: &mut Vec<T>| *v = v.par_iter().copied().scan(add, T::default()).collect();
-    let backend = |name, scan: Rc<dyn Fn(&mut Vec<T>)>| {
+    let backend = |name, scan: Scan<T>| {
         entry(spec, name, move |request| {
             let input: Vec<_> = numbers(request.size).into_iter().map(element).collect();
             let (scan, mut sums, mut expected) = (Rc::clone(&scan), Vec::new(), input.clone());
