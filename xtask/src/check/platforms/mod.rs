@@ -172,6 +172,8 @@ fn aarch64(test: &str) -> Result<()> {
     test.env("QEMU_CPU", "cortex-a72").env("QEMU_LD_PREFIX", "/usr/aarch64-linux-gnu");
     // QEMU ignores the limit on address space with which this test makes threads fail to start.
     test.args(["--", "--skip", "the_implicit_pool_runs_on_the_threads_that_start"]);
+    // QEMU fails an assertion of its own when the child of a threaded process starts a thread.
+    test.args(["--skip", "children_forked_at_any_moment_of_the_global_pools_start_can_use_it"]);
     // Emulated, starting this many threads outlasts the watchdog.
     execute(test.args(["--skip", "a_hundred_thousand_pools_leave_no_thread_behind"]))
 }
