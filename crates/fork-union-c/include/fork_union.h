@@ -49,7 +49,8 @@ typedef struct fork_union_options_t {
 } fork_union_options_t;
 
 // Runs the `count` tasks of a loop that begin at `first`. `count` is never 0. No other thread has
-// this `thread_index` in the pool meanwhile, so it can pick scratch space.
+// this `thread_index` in the pool meanwhile, so it can pick scratch space. During a nested call
+// into the pool, other work may run under the same index.
 typedef void (*fork_union_range_callback_t)(void *context,
                                             size_t first,
                                             size_t count,

@@ -11,7 +11,8 @@ use crate::handle::{Handle, Pool};
 use crate::status::{Status, guard, required};
 
 /// Runs the `count` tasks of a loop that begin at `first`. `count` is never 0. No other thread has
-/// this `thread_index` in the pool meanwhile, so it can pick scratch space.
+/// this `thread_index` in the pool meanwhile, so it can pick scratch space. During a nested call
+/// into the pool, other work may run under the same index.
 pub type RangeCallback = Option<
     unsafe extern "C-unwind" fn(
         context: *mut c_void,

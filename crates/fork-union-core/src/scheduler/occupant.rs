@@ -45,6 +45,7 @@ pub(crate) struct Occupant<'a> {
     /// The sleep epoch at which it last announced a `join` half, and any other job, or 0.
     pub(super) announced: [Cell<usize>; 2],
     /// The flag of a caller that is awake, and will wake threads for this one's jobs if they last.
+    /// Relaxed: the caller advances the sleep epoch after it has lowered the flag.
     pub(super) watcher: Cell<*const AtomicBool>,
     /// The loop whose piece it took with nothing else on its stack, and when.
     pub(super) base_loop: Cell<Option<(Frame, Moment)>>,

@@ -332,8 +332,8 @@ impl Deque {
     }
 
     /// # Safety
-    /// The deque is empty and has no other owner until this one is dropped. The last owner's use
-    /// of it happened before this call.
+    /// Owners take turns. Whenever this one begins to use the deque, that is empty, and every other
+    /// owner's use of it has happened before.
     #[inline]
     pub(crate) unsafe fn owner(&self) -> Owner<'_> {
         Owner { deque: self, request: &self.request, top: Cell::new(self.first()) }

@@ -38,8 +38,9 @@ pub fn stats() -> Stats {
 
 /// This thread's index in the pool whose work it is running, or `None` outside any.
 ///
-/// No two threads have the same index in one pool at the same time, so it can pick scratch space. A
-/// caller that takes part has an index only for the length of its call.
+/// No two threads have the same index in one pool at the same time, so it can pick scratch space.
+/// As on Rayon, other work may run under it during a nested parallel call. A caller that takes part
+/// has an index only for the length of its call.
 ///
 /// ```
 /// use fork_union_iter::{current_num_threads, current_thread_index, prelude::*};
