@@ -35,7 +35,6 @@ pub struct Builder {
     threads: Option<usize>,
     name: Option<Arc<dyn Fn(usize) -> String + Send + Sync>>,
     spin: Option<Duration>,
-    waits_for_threads: bool,
     placement: Placement,
     place: Arc<Place>,
     settings: Settings,
@@ -47,7 +46,6 @@ impl Default for Builder {
             threads: None,
             name: None,
             spin: None,
-            waits_for_threads: false,
             placement: Placement::default(),
             place: Arc::new(|seats, settings| Scheduler::place(seats, settings, &Heap)),
             settings: Settings::default(),
@@ -141,11 +139,6 @@ impl Builder {
     pub fn callers(mut self, callers: Callers) -> Self {
         self.settings.callers = callers;
         self
-    }
-
-    /// Has the build return only once each of the pool's threads is running.
-    pub fn wait_for_threads(self) -> Self {
-        Self { waits_for_threads: true, ..self }
     }
 
     /// Has the pool share the background tasks of `predecessor`, without running any yet.
@@ -305,9 +298,6 @@ impl Builder {
         if adopts {
             // SAFETY: seat 0 began taken for this thread, and got no worker.
             unsafe { Box::leak(Box::new(pool.shared.clone())).adopt_current_thread() };
-        }
-        if pool.recipe.waits_for_threads {
-            pool.shared.wait_until_started();
         }
         if reports_stats {
             scheduler::report_at_exit(&pool.shared, first_name);

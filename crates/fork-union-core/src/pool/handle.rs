@@ -20,21 +20,24 @@ use crate::sys::unwind::{self, Payload};
 /// A background task without a handle.
 pub(super) struct Unawaited<F> {
     is_claimed: AtomicBool,
-    body: Mutex<Option<F>>,
-    origin: Origin,
+    body: Mutex<Option<(F, Origin)>>,
 }
 
 impl<F> Unawaited<F> {
     pub(super) fn new(body: F) -> Self {
-        Self {
-            is_claimed: AtomicBool::new(false),
-            body: Mutex::new(Some(body)),
-            origin: Origin::here(),
-        }
+        Self { is_claimed: AtomicBool::new(false), body: Mutex::new(Some((body, Origin::here()))) }
     }
 
-    fn take_body(&self) -> F {
+    fn take_body(&self) -> (F, Origin) {
         self.body.lock().take().expect("a task is claimed once")
+    }
+
+    fn call<T>(&self) -> T
+    where
+        F: FnOnce() -> T,
+    {
+        let (body, origin) = self.take_body();
+        origin.resume(body)
     }
 }
 
@@ -44,7 +47,7 @@ impl<F: FnOnce() + Send> Background for Unawaited<F> {
     }
 
     fn run(&self) {
-        self.origin.resume(self.take_body());
+        self.call();
     }
 }
 
@@ -59,6 +62,8 @@ struct State<T> {
     outcome: Option<Result<T, Payload>>,
     waker: Option<Waker>,
     parkers: Vec<&'static Parker>,
+    /// Whether the handle is gone, so that the task must drop its own outcome.
+    is_abandoned: bool,
 }
 
 impl<T> Event for Promise<T> {
@@ -86,8 +91,11 @@ impl<T: Send, F: FnOnce() -> T + Send> Background for Awaited<T, F> {
     }
 
     fn run(&self) {
-        let outcome = unwind::catch(|| self.task.origin.resume(self.task.take_body()));
+        let outcome = unwind::catch(|| self.task.call());
         let mut state = self.promise.state.lock();
+        if state.is_abandoned {
+            return drop((state, outcome));
+        }
         state.outcome = Some(outcome);
         let (waker, parkers) = (state.waker.take(), mem::take(&mut state.parkers));
         self.promise.is_done.store(true, Release);
@@ -126,8 +134,8 @@ impl<T, F> RefUnwindSafe for Awaited<T, F> {}
 impl Scheduler {
     /// [`ThreadPool::submit`](super::ThreadPool::submit) on this scheduler.
     pub fn submit<T: Send + 'static>(&self, body: impl FnOnce() -> T + Send + 'static) -> Task<T> {
-        let state = Mutex::new(State { outcome: None, waker: None, parkers: Vec::new() });
-        let promise = Promise { is_done: AtomicBool::new(false), state };
+        let state = State { outcome: None, waker: None, parkers: Vec::new(), is_abandoned: false };
+        let promise = Promise { is_done: AtomicBool::new(false), state: Mutex::new(state) };
         let task = Arc::new(Awaited { task: Unawaited::new(body), promise });
         let backlog = AssertUnwindSafe(Arc::clone(self.backlog()));
         self.push_background(task.clone());
@@ -202,6 +210,18 @@ impl<T> Task<T> {
     fn take(&self) -> T {
         let outcome = self.task.promise().state.lock().outcome.take();
         unwind::resume(outcome.expect("the task's result was already taken by `.await`"))
+    }
+}
+
+impl<T> Drop for Task<T> {
+    fn drop(&mut self) {
+        // In a forked child, a thread of the parent may have the lock.
+        if self.process.is_current() {
+            let mut state = self.task.promise().state.lock();
+            state.is_abandoned = true;
+            let unwanted = (state.outcome.take(), state.waker.take());
+            drop((state, unwanted));
+        }
     }
 }
 

@@ -3,20 +3,21 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::wait::{Wait, isolate};
+use super::wait::Wait;
 use crate::state::frame::Ancestor;
 use crate::state::latch::Event;
+use crate::state::local;
 use crate::sys::park::Parker;
 use crate::sys::sync::{Acquire, AtomicBool, AtomicRef, Release, SeqCst, fence};
 use crate::sys::unwind;
 
-/// Wakes one thread at a time. Unlike one on a condition variable, that thread runs the broadcasts of
-/// its seats meanwhile, and nothing else.
+/// Wakes one thread at a time. Unlike one on a condition variable, that thread serves its seats
+/// meanwhile, as any waiting thread does.
 ///
 /// Each side writes its own field, fences, and reads the other's, so no ring is lost.
 #[derive(Default)]
 pub struct Bell {
-    /// Releases what came before a ring to the waiter.
+    /// Releases what came before each ring to the waiter, so only swaps write it.
     has_rung: AtomicBool,
     waiter: AtomicRef<Parker>,
 }
@@ -24,13 +25,14 @@ pub struct Bell {
 impl Bell {
     /// Returns once it has rung since the last wait.
     pub fn wait(&self) {
-        isolate(|| unwind::forbid(|| Wait::new(Ancestor::NONE, &Duration::ZERO).until(self)));
+        let _frame = local::enter(local::frame().child());
+        unwind::forbid(|| Wait::new(Ancestor::NONE, &Duration::ZERO).until(self));
         self.has_rung.swap(false, Acquire);
     }
 
     /// Ends the present wait, or else the next.
     pub fn ring(&self) {
-        self.has_rung.store(true, Release);
+        self.has_rung.swap(true, Release);
         fence(SeqCst);
         self.waiter.get().inspect(|waiter| waiter.unpark());
     }

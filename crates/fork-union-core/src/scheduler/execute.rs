@@ -167,7 +167,7 @@ impl Occupant<'_> {
         loop {
             let newest_offer = || self.deque.deque().first().offers().last().map(Lead::Offer);
             let others = || {
-                (search == Search::Everywhere).then(|| self.search(Wanted::Anything, Step::Last))?
+                (search == Search::Everywhere).then(|| self.search(Wanted::Pending, Step::Last))?
             };
             let own = self.search_own().or_else(newest_offer);
             let Some(lead) = own.or_else(others) else { return false };

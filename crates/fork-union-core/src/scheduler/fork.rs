@@ -3,7 +3,6 @@
 use std::ptr::NonNull;
 
 use super::Scheduler;
-use super::execute::How;
 use super::occupant::Occupant;
 use super::wait::Wait;
 use crate::state::deque::{Kind, Label};
@@ -69,9 +68,9 @@ impl Occupant<'_> {
         unwind::forbid(|| {
             while !job.latch.has_happened()
                 && self.is_usable()
-                && let mut task @ Some(_) = self.pop_spawned_since(mark, is_join)
+                && let Some(task) = self.pop_spawned_since(mark, is_join)
             {
-                drop(self.execute(&mut task, How::default()));
+                self.run_or_lend(task, false);
             }
         });
     }

@@ -2,9 +2,9 @@
 //!
 //! - A caller leaves unrelated work, and all work once callers stay out, to the seat's own thread.
 //!   Its stack and thread-locals are not the pool's.
-//! - A thread inside a background task leaves unrelated work to a *stand-in* thread. That work might
-//!   wait for the task, which could then never go on. A stand-in that is stuck gives the seat back.
-//!   So waits on task handles finish whenever they form no cycle.
+//! - A thread inside a background task leaves unrelated work and detached tasks to a *stand-in* thread.
+//!   They might wait for the task, which could then never go on. A stand-in that is stuck gives the
+//!   seat back. So waits on task handles finish whenever they form no cycle.
 
 use std::sync::Arc;
 
@@ -112,11 +112,12 @@ impl Loans {
             matches!(&work, Work::Broadcast(turn) if turn.notice().is_for_own_threads);
         let needs_own_thread =
             (is_for_own_threads && occupant.role != Role::Own) || !occupant.is_usable();
-        let is_unsafe_on_top =
-            || occupant.role == Role::Borrower || local::frame().traits().has(Traits::IN_TASK);
-        if (needs_own_thread || (is_unrelated && is_unsafe_on_top()))
-            && occupant.scheduler.has_threads()
-        {
+        let is_unsafe_on_top = || {
+            let is_detached = matches!(&work, Work::Task(task) if task.member.is_none());
+            (is_unrelated && occupant.role == Role::Borrower)
+                || ((is_unrelated || is_detached) && local::frame().traits().has(Traits::IN_TASK))
+        };
+        if (needs_own_thread || is_unsafe_on_top()) && occupant.scheduler.has_threads() {
             self.lend(occupant, work, needs_own_thread)
         } else {
             Some(work)

@@ -67,6 +67,8 @@ pub struct Scheduler {
     sleep: sleep::Sleep,
     /// Tasks and calls from threads that hold no seat.
     injector: Queue,
+    /// Tasks that are taken as a loop's pieces are: never as a waiting thread's unrelated work.
+    invitations: Queue,
     broadcasts: Broadcasts,
     detached: detached::Detached,
     pub(crate) counters: Arc<stats::Counters>,
@@ -102,6 +104,7 @@ impl Scheduler {
             has_thread_state: AtomicBool::new(false),
             sleep: sleep::Sleep::new(seats, settings.threads),
             injector: Queue::default(),
+            invitations: Queue::default(),
             broadcasts: Broadcasts::default(),
             detached: detached::Detached::new(settings.inherited_backlog.take()),
             counters: Arc::new(stats::Counters::new(seats, settings.times_threads)),

@@ -7,6 +7,7 @@ use std::ptr::NonNull;
 use super::wait::Wait;
 use super::{Order, Scheduler};
 use crate::state::broadcasts::Notice;
+use crate::state::frame::{Child, Traits};
 use crate::state::latch::{Event, Group, Member};
 use crate::state::local;
 use crate::state::task::{Body, GroupPointer, Task};
@@ -90,14 +91,43 @@ impl<'scope> Scope<'scope> {
     /// Like [`spawn`](Self::spawn), with a choice of which of its tasks this thread runs first.
     #[inline]
     pub fn spawn_in_order(&self, order: Order, task: impl FnOnce(&Self) + Send + 'scope) {
+        self.scheduler().enqueue(self.admit(task), self.group.frame, order);
+    }
+
+    /// Queues `task` for a thread that is idle, or waiting for this scope. So it may block until
+    /// other work of the scope has ended: it never runs on top of that.
+    #[doc(hidden)]
+    pub fn invite(&self, task: impl FnOnce(&Self) + Send + 'scope) {
+        let task = self.admit(|scope| {
+            let child = local::frame().child();
+            let _frame =
+                local::enter(Child { traits: child.traits.with(Traits::IN_TASK), ..child });
+            task(scope);
+        });
+        self.scheduler().invitations.push(task, Order::Lifo, 0);
+        self.scheduler().announce_task(self.group.frame);
+    }
+
+    /// Runs this scope's invitations that nobody has taken, so that its end needs no free thread.
+    #[doc(hidden)]
+    pub fn run_open_invitations(&self) {
+        let group = Some(self.group_pointer());
+        while let Some(Task { body, member }) = self.scheduler().invitations.pop_of(group) {
+            unwind::catch(|| body.run(group)).unwrap_or_else(|panic| self.group.keep_panic(panic));
+            drop(self.scheduler().finish(member));
+        }
+    }
+
+    /// Makes a task that the scope will wait for.
+    #[inline]
+    fn admit(&self, task: impl FnOnce(&Self) + Send + 'scope) -> Task {
         // SAFETY: the task's group is this scope's, which waits for the task.
         let run = move |group| task(unsafe { Self::of(group) });
         // SAFETY: the task is counted below, so the scope waits for it, and `'scope` outlives that.
         let body = unsafe { Body::new(run) };
         self.group.latch.add(1);
         // SAFETY: the count above is this task's.
-        let member = Some(unsafe { Member::new(self.group_pointer()) });
-        self.scheduler().enqueue(Task { body, member }, self.group.frame, order);
+        Task { body, member: Some(unsafe { Member::new(self.group_pointer()) }) }
     }
 
     /// Queues `task` once for each of the pool's own threads, which passes it its index.

@@ -19,7 +19,10 @@ const SEATS_A_SWEEP: usize = 8;
 /// Which work a thread will take, besides broadcasts.
 #[derive(Clone, Copy)]
 pub(super) enum Wanted {
+    /// As an idle thread does.
     Anything,
+    /// The same but for invitations, as a yield does.
+    Pending,
     /// What descends from the thing that it waits for. Queues are searched near their ends only,
     /// unless the flag is set.
     Under(Ancestor, bool),
@@ -40,7 +43,7 @@ impl Wanted {
     #[inline]
     fn accepts(self, offer: Offer<'_>) -> bool {
         match self {
-            Self::Anything => true,
+            Self::Anything | Self::Pending => true,
             Self::Under(ancestor, _) => offer.frame().descends_from(ancestor),
             Self::Unrelated => offer.label().kind() == Kind::Half,
         }
@@ -49,7 +52,7 @@ impl Wanted {
     #[inline]
     fn in_queue(self, queue: &Queue, step: Step) -> Option<Lead<'_>> {
         let has_task = match self {
-            Self::Anything | Self::Unrelated => queue.has_tasks(),
+            Self::Anything | Self::Pending | Self::Unrelated => queue.has_tasks(),
             Self::Under(ancestor, is_thorough) => {
                 queue.ends_under(ancestor)
                     || (step == Step::Last && queue.has_task_under(ancestor, is_thorough))
@@ -61,7 +64,7 @@ impl Wanted {
     #[inline]
     fn in_backlog(self) -> Option<Take> {
         match self {
-            Self::Anything => Some(Take::Any),
+            Self::Anything | Self::Pending => Some(Take::Any),
             Self::Under(..) => None,
             Self::Unrelated => Some(Take::Demanded),
         }
@@ -76,6 +79,7 @@ impl Scheduler {
                 || seat.deques().any(|deque| deque.first().offers().next().is_some())
         };
         self.injector.has_tasks()
+            || self.invitations.has_tasks()
             || self.has_background(Take::Any)
             || self.sleep.active.iter().any(|index| has_work(&self.seats[index]))
     }
@@ -145,10 +149,16 @@ impl<'a> Occupant<'a> {
     /// Looks at what was queued for the pool as a whole. Background tasks come last of all.
     #[inline]
     pub(super) fn search_pool(&self, wanted: Wanted, step: Step) -> Option<Lead<'a>> {
-        wanted.in_queue(&self.scheduler.injector, step).or_else(|| {
-            let take = wanted.in_backlog().filter(|_| step > Step::Poll)?;
-            self.scheduler.has_background(take).then_some(Lead::Backlog)
-        })
+        let Scheduler { injector, invitations, .. } = self.scheduler;
+        let invitation = || match wanted {
+            Wanted::Anything | Wanted::Under(..) => wanted.in_queue(invitations, step),
+            Wanted::Pending | Wanted::Unrelated => None,
+        };
+        let background =
+            || self.scheduler.has_background(wanted.in_backlog()?).then_some(Lead::Backlog);
+        wanted
+            .in_queue(injector, step)
+            .or_else(|| (step > Step::Poll).then(|| invitation().or_else(background))?)
     }
 
     pub(super) fn search(&self, wanted: Wanted, step: Step) -> Option<Lead<'a>> {

@@ -1,7 +1,7 @@
 //! The life of a pool's own thread. It has its seat only while it has work, so that a caller can
 //! borrow the seat at any other time.
 
-use std::ptr::NonNull;
+use std::ptr::{self, NonNull};
 
 use super::Scheduler;
 use super::execute::{How, Work};
@@ -60,10 +60,13 @@ impl Scheduler {
         Box::leak(Box::new(occupant)).hold_for_good();
     }
 
-    /// Blocks until each of the pool's threads is running. Only the builder calls it, as a latch has one waiter.
-    pub(crate) fn wait_until_started(&self) {
+    /// Blocks until each of the pool's threads is running.
+    ///
+    /// # Safety
+    /// Only one thread ever calls it, as a latch has one waiter.
+    pub unsafe fn wait_until_started(&self) {
         let _frame = local::enter(local::frame().child());
-        Wait::new(Ancestor::NONE, &self.settings.spin).until(&self.unstarted);
+        unwind::forbid(|| Wait::new(Ancestor::NONE, &self.settings.spin).until(&self.unstarted));
     }
 }
 
@@ -247,10 +250,13 @@ impl<'a> Worker<'a> {
 
     #[inline]
     fn take(&mut self, lead: Lead<'a>) -> Option<Work> {
+        let Occupant { scheduler, seat, .. } = *self.occupant;
+        let is_stolen =
+            |queue| !ptr::eq(queue, &seat.queue) && !ptr::eq(queue, &scheduler.invitations);
         match lead {
-            Lead::Queue(queue) if !std::ptr::eq(queue, &self.occupant.seat.queue) => {
-                self.steal_tasks(queue)
-            }
+            // One posted during the search may be what sets this thread up for the work found.
+            _ if scheduler.has_broadcast_for(seat) => self.occupant.take_broadcast(),
+            Lead::Queue(queue) if is_stolen(queue) => self.steal_tasks(queue),
             _ => self.occupant.take(lead, Wanted::Anything),
         }
     }

@@ -15,12 +15,13 @@ use super::queue::KEPT_CAPACITY;
 use crate::sys::park::Parker;
 use crate::sys::sync::{AtomicBool, AtomicUsize, Mutex, Relaxed};
 
-/// A background task. Queues may still name it after it has been claimed.
+/// A background task. Queues may still name it after it has been claimed, and let go of it in the
+/// middle of a search for work. So by then it must own nothing whose destructor is the program's.
 pub(crate) trait Background: Send + Sync {
     /// Set by whoever starts or cancels it, under the backlog's lock.
     fn is_claimed(&self) -> &AtomicBool;
 
-    /// Runs the body. Only a task that nobody waits for lets a panic out.
+    /// Runs the body. Only a task that has no handle lets a panic out.
     fn run(&self);
 }
 
@@ -113,17 +114,14 @@ impl State {
             | if self.drainers > 0 { IS_DRAINING } else { 0 }
     }
 
-    /// Moves claimed tasks to `spent`, so that each queue starts with a live one and is mostly live.
-    fn sweep(&mut self, spent: &mut Vec<Entry>) {
+    /// Removes claimed tasks, so that each queue starts with a live one and is mostly live.
+    fn sweep(&mut self) {
         for queue in [&mut self.queue, &mut self.demanded, &mut self.needed] {
             while queue.front().is_some_and(is_claimed) {
-                spent.extend(queue.pop_front());
+                queue.pop_front();
             }
             if queue.len() > 2 * self.counts.queued + 32 {
-                let (claimed, live) =
-                    std::mem::take(queue).into_iter().partition::<Vec<_>, _>(is_claimed);
-                *queue = live.into();
-                spent.extend(claimed);
+                queue.retain(|task| !is_claimed(task));
             }
             if queue.is_empty() {
                 queue.shrink_to(KEPT_CAPACITY);
@@ -155,8 +153,6 @@ impl Backlog {
         needs_inbox: impl FnOnce(&State) -> bool,
         change: impl FnOnce(&mut State) -> R,
     ) -> R {
-        // Dropped after the lock, since the last reference to a task holds its result.
-        let mut spent = Vec::new();
         let mut state = self.state.lock();
         let old = self.flags.load(Relaxed);
         // It stays locked until the flags show where its tasks have gone.
@@ -165,7 +161,7 @@ impl Backlog {
             state.admit(inbox);
         }
         let result = change(&mut state);
-        state.sweep(&mut spent);
+        state.sweep();
         let kept = if inbox.is_some() { 0 } else { old & HAS_ARRIVALS };
         let changed = old ^ (state.flags() | kept);
         if changed != 0 {
@@ -174,10 +170,6 @@ impl Backlog {
         drop(inbox);
         if state.counts.is_settled() {
             state.wake_watchers();
-        }
-        drop(state);
-        for task in spent {
-            crate::sys::unwind::catch(|| drop(task)).unwrap_or_else(crate::sys::unwind::discard);
         }
         result
     }

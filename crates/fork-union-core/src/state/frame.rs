@@ -40,7 +40,7 @@ impl Traits {
     pub(crate) const NONE: Self = Self(0);
     /// Inside `isolate`.
     pub(crate) const ISOLATED: Self = Self(1);
-    /// Inside a background task, which unrelated code may be waiting for.
+    /// Inside a background task or an invitation, which unrelated code may be waiting for.
     pub(crate) const IN_TASK: Self = Self(2);
     /// Inside a loop with enough items for every thread.
     pub(crate) const CROWDED: Self = Self(4);

@@ -185,6 +185,13 @@ impl Queue {
         self.edit(|entries| entries.remove(entries.find(ancestor, is_thorough)?))
     }
 
+    /// Takes the oldest task of exactly this group.
+    pub(crate) fn pop_of(&self, group: GroupPointer) -> Option<Task> {
+        self.has_tasks().then_some(())?;
+        let is_of_group = |entry: &Entry| entry.group_address() == address(group);
+        self.edit(|entries| entries.remove(entries.all.iter().position(is_of_group)?))
+    }
+
     /// Like [`pop_newest`](Self::pop_newest), for the oldest task.
     pub(crate) fn pop_first(
         &self,

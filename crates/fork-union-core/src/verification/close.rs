@@ -61,8 +61,11 @@ fn hooks_have_the_seat_before_and_after_all_work() {
             let data = Arc::clone(&data);
             move |_| (assert_eq!(data.get(), earlier), data.bump()).1
         };
-        let pool = builder(1).on_start(hook(0)).on_exit(hook(2)).wait_for_threads().build();
-        pool.unwrap().install(|| data.bump());
+        let pool = builder(1).on_start(hook(0)).on_exit(hook(2)).build().unwrap();
+        // SAFETY: no other thread has the pool.
+        unsafe { pool.scheduler().wait_until_started() };
+        pool.install(|| data.bump());
+        drop(pool);
         assert_eq!(data.get(), 3);
     });
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use loom::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::harness::{Data, beside, counts, model, race, sleep_until};
+use crate::scheduler::Bell;
 use crate::state::latch::Latch;
 use crate::sys::park::Parker;
 
@@ -42,5 +43,16 @@ fn a_token_brings_what_was_written_before_it() {
             }
         };
         race(Default::default(), sleep, wake);
+    });
+}
+
+#[test]
+fn a_bell_wakes_its_waiter() {
+    model(3, || {
+        race(
+            (Bell::default(), Data::default()),
+            |(bell, data)| (bell.wait(), assert_eq!(data.get(), 1)).1,
+            |(bell, data)| (data.bump(), bell.ring()).1,
+        );
     });
 }

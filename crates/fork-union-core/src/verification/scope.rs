@@ -33,3 +33,23 @@ fn a_scope_outside_the_pool_waits_for_its_tasks() {
         assert_eq!(data.get(), 2);
     });
 }
+
+#[test]
+fn an_invitation_wakes_a_thread() {
+    model(2, || {
+        let (pool, gate) = (pair(), Gate::default());
+        pool.scope(|scope| (scope.invite(|_| gate.open()), gate.pass()));
+    });
+}
+
+#[test]
+fn an_invitation_that_is_taken_back_runs_once() {
+    model(2, || {
+        let (pool, data) = (pool(1), Data::default());
+        pool.scheduler().in_place_scope(|scope| {
+            scope.invite(|_| data.bump());
+            scope.run_open_invitations();
+        });
+        assert_eq!(data.get(), 1);
+    });
+}

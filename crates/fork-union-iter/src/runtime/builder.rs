@@ -107,7 +107,12 @@ impl<S: ThreadSpawn> ThreadPoolBuilder<S> {
     /// ```
     pub fn build_global(mut self) -> Result<(), ThreadPoolBuildError> {
         match global::initialize(&mut || self.start(true)) {
-            Ok(true) => Ok(()),
+            Ok(true) => {
+                // Only now, since a spawn handler's thread may use the pool before it runs.
+                // SAFETY: one call in the process starts the global pool, and nothing else waits so.
+                unsafe { global::global_scheduler().wait_until_started() };
+                Ok(())
+            }
             Ok(false) => Err(ThreadPoolBuildError(Cause::GlobalPoolExists)),
             Err(error) => Err(ThreadPoolBuildError(Cause::Core(error))),
         }
@@ -129,7 +134,6 @@ impl Options {
         let are_special = self.threads_are_special || has_custom_spawn;
         let callers = global::callers(self.caller_takes_part, is_global, are_special);
         let builder = self.core.clone().threads(threads).callers(callers);
-        let builder = if is_global { builder.wait_for_threads() } else { builder };
         let Some(name) = &mut self.name else { return builder };
         let names: Vec<_> = (0..threads).map(name).collect();
         builder.name_with(move |index| names[index].clone())

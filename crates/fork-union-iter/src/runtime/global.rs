@@ -19,7 +19,7 @@ fn global() -> Option<&'static ThreadPool> {
 
 /// Calls `body` with the scheduler of the installed pool, or else of the global one.
 #[inline(always)]
-pub(super) fn with_scheduler<R>(body: impl FnOnce(&Scheduler) -> R) -> R {
+pub(crate) fn with_scheduler<R>(body: impl FnOnce(&Scheduler) -> R) -> R {
     Scheduler::with_current(|current| body(current.unwrap_or_else(|| global_scheduler())))
 }
 

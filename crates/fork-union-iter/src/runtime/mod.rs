@@ -26,5 +26,5 @@ pub use spawn::{spawn, spawn_fifo, submit};
 pub use thread::ThreadBuilder;
 
 pub(crate) use current::{has_spare_work, may_run_here};
-pub(crate) use global::global_scheduler;
+pub(crate) use global::{global_scheduler, with_scheduler};
 pub(crate) use join::fork;

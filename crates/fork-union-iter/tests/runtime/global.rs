@@ -164,3 +164,16 @@ fn a_caller_runs_no_more_tasks_once_one_of_them_has_broadcast() {
         });
     });
 }
+
+#[test]
+fn a_spawn_handlers_thread_may_use_the_global_pool_before_it_runs() {
+    isolated(&[], || {
+        let ask_first = |worker: rayon::ThreadBuilder| {
+            thread::spawn(|| (assert_eq!(rayon::current_num_threads(), 2), worker.run()));
+            Ok(())
+        };
+        let builder = rayon::ThreadPoolBuilder::new().num_threads(2);
+        builder.spawn_handler(ask_first).build_global().unwrap();
+        assert_eq!(rayon::broadcast(|context| context.index()), [0, 1]);
+    });
+}

@@ -1,6 +1,7 @@
 //! Waits on task handles finish whenever they form no cycle.
 
 use std::sync::{Arc, Barrier, Mutex, mpsc};
+use std::time::Duration;
 
 use fastrand::Rng;
 use fork_union_core::{self as fu, Task};
@@ -140,4 +141,67 @@ fn a_pause_lets_running_tasks_finish_their_subtasks_and_starts_no_other() {
             assert!(held.cancel().is_ok());
         });
     }
+}
+
+#[test]
+fn a_task_that_a_task_spawns_may_wait_for_it() {
+    type Spawner = fn(Box<dyn FnOnce() + Send>);
+    let spawners: [Spawner; 3] = [
+        |task| _ = rayon::join(|| rayon::spawn(task), || ()),
+        |task| rayon::scope(|scope| (scope.spawn(|_| ()), rayon::spawn(task)).1),
+        |task| _ = (rayon::spawn(task), rayon::broadcast(|_| ())),
+    ];
+    watchdog(|| {
+        for (threads, spawner) in [1, 2, 8].into_iter().flat_map(|n| spawners.map(|it| (n, it))) {
+            let pool = fu::spawn(threads);
+            let (send_handle, handle) = mpsc::channel::<Task<usize>>();
+            let (send_result, result) = mpsc::channel();
+            let parent = pool.submit(move || {
+                let parent = handle.recv().unwrap();
+                spawner(Box::new(move || send_result.send(parent.wait()).unwrap()));
+                threads
+            });
+            send_handle.send(parent).unwrap();
+            assert_eq!(result.recv(), Ok(threads));
+        }
+    });
+}
+
+struct OnDrop<F: FnMut()>(F);
+
+impl<F: FnMut()> Drop for OnDrop<F> {
+    fn drop(&mut self) {
+        self.0();
+    }
+}
+
+#[test]
+fn an_unwanted_result_is_dropped_by_its_handle_and_not_by_a_later_search() {
+    watchdog(|| {
+        let (pool, (dropped, drops)) = (fu::spawn(1), mpsc::channel());
+        let pool = &pool;
+        pool.install(move || {
+            // It keeps the next task's entry in the queue.
+            let earlier = pool.submit(|| ());
+            let task = pool.submit(|| OnDrop(move || dropped.send(()).unwrap()));
+            assert!(task.wait_for(Duration::MAX));
+            drop(task);
+            assert_eq!(drops.try_iter().count(), 1);
+            earlier.wait();
+        });
+    });
+}
+
+#[test]
+fn a_task_without_a_handle_drops_its_result_before_it_ends() {
+    watchdog(|| {
+        let (reported, reports) = mpsc::channel();
+        let builder = fu::ThreadPool::builder().threads(1);
+        let pool = builder.on_panic(move |_| reported.send(()).unwrap()).build().unwrap();
+        pool.pause();
+        drop(pool.submit(|| OnDrop(|| testkit::quiet_panic("in a destructor"))));
+        pool.unpause();
+        pool.wait();
+        assert_eq!(reports.try_iter().count(), 1);
+    });
 }

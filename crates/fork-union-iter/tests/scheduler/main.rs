@@ -14,4 +14,5 @@ mod open_work;
 mod order;
 mod pools;
 mod shapes;
+mod streams;
 mod waiting;

@@ -46,6 +46,14 @@ pub(super) const FAULTS: &[Fault] = faults! {
         "«parkers.into_iter().for_each(Parker::unpark)»" => NOTHING, a_handle_wakes_its_waiter;
         "«waker.into_iter().for_each(Waker::wake)»" => NOTHING, a_handle_wakes_its_future;
     }
+    "scheduler/bell.rs" {
+        "swap(true, «Release»)" => RELAXED, a_bell_wakes_its_waiter;
+        "Release); fence(«SeqCst»)" => ACQ_REL, a_bell_wakes_its_waiter;
+        "Some(parker)); fence(«SeqCst»)" => ACQ_REL, a_bell_wakes_its_waiter;
+    }
+    "scheduler/scope.rs" {
+        "«self.scheduler().announce_task(self.group.frame)»" => NOTHING, an_invitation_wakes_a_thread;
+    }
     "scheduler/broadcast.rs" {
         "«self.announce_broadcast(None)»" => NOTHING, a_scope_outlasts_its_broadcasts;
         "«self.announce_broadcast(self.thread_index())»" => NOTHING, a_broadcast_meets_on_every_seat;
@@ -143,7 +151,7 @@ pub(super) const FAULTS: &[Fault] = faults! {
         "is_due && «!Self::is_isolated()»" => "true", an_isolated_waiter_leaves_other_work_alone;
     }
     "state/backlog.rs" {
-        "«state.wake_watchers()»; drop" => NOTHING, cancelling_the_last_task_ends_a_wait_for_all;
+        "«state.wake_watchers()»; } result" => NOTHING, cancelling_the_last_task_ends_a_wait_for_all;
         "«!need_settled»" => "false", a_reset_waits_only_for_the_tasks_of_the_old_threads;
     }
     "state/broadcasts.rs" {

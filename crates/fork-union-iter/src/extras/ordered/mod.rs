@@ -5,9 +5,10 @@
 //! no thread but its own. The consumer takes results from the front, and maps items while it lacks
 //! the next one, so it never depends on a helper that has yet to start.
 //!
-//! The source's `next` may block until any earlier result has been consumed. Two rules keep that
+//! The source's `next` may block until any earlier result has been consumed. Three rules keep that
 //! from becoming a deadlock:
 //!
+//! - Helpers are invitations, so none starts on top of an item or a consumer that is waiting.
 //! - The consumer's thread pulls only when nothing is in flight.
 //! - A helper puts each item in the ring before it pulls another, and pulls ahead of what it will
 //!   map itself only if the consumer can map the rest.
@@ -19,7 +20,9 @@ mod window;
 use std::ops::Range;
 use std::{fmt, panic};
 
-use crate::runtime::{Scope, in_place_scope};
+use fork_union_core::scheduler::Scope;
+
+use crate::runtime::with_scheduler;
 use stream::Stream;
 
 pub(super) fn run<I, U, R>(
@@ -34,8 +37,10 @@ where
 {
     let left = source.size_hint();
     let stream = &Stream::new(source, window, map);
-    let result = in_place_scope(|scope| {
-        consume(OrderedResults(&mut Consumer { stream, scope, front: 0, bite: 0..0, left }))
+    let result = with_scheduler(|scheduler| {
+        scheduler.in_place_scope(|scope| {
+            consume(OrderedResults(&mut Consumer { stream, scope, front: 0, bite: 0..0, left }))
+        })
     });
     stream.resume_unseen_panic();
     result
@@ -100,5 +105,6 @@ where
 impl<I: Iterator, U, M> Drop for Consumer<'_, '_, I, U, M> {
     fn drop(&mut self) {
         self.stream.stop();
+        self.scope.run_open_invitations();
     }
 }

@@ -11,11 +11,11 @@ use std::thread::Result as Outcome;
 
 use crossbeam_utils::CachePadded;
 use fork_union_core::clock::Moment;
-use fork_union_core::scheduler::thread_mark;
+use fork_union_core::scheduler::Scope;
 
 use super::alarm::{Alarm, spin_until};
 use super::window::Window;
-use crate::runtime::{Scope, current_num_threads, current_thread_index, may_run_here};
+use crate::runtime::{current_num_threads, current_thread_index, may_run_here};
 
 /// The ring is allocated up front, so a window that means "no limit" needs one.
 const MAX_WINDOW: usize = 1 << 16;
@@ -33,7 +33,6 @@ pub(super) struct Stream<I: Iterator, U, M> {
     max_helpers: usize,
     /// How much room is worth a helper. Above one, a slow consumer starts fewer of them.
     refill: u64,
-    caller: usize,
     /// Whether the calling thread may run the pool's work.
     caller_maps: bool,
     has_ended: AtomicBool,
@@ -50,8 +49,11 @@ impl<I: Iterator, U, M> Stream<I, U, M> {
     pub(super) fn new(source: I, window: usize, map: M) -> Self {
         // One more than the items, for the pull that finds the end.
         let needed = source.size_hint().1.map_or(usize::MAX, |most| most.saturating_add(1));
-        let window = window.min(needed).min(MAX_WINDOW);
-        let (mappers, caller_maps) = (current_num_threads().min(window), may_run_here());
+        let (threads, caller_maps) = (current_num_threads(), may_run_here());
+        // The consumer may need the only thread, which must not be blocked in the source then.
+        let most = if threads == 1 && !caller_maps { 1 } else { MAX_WINDOW };
+        let window = window.min(needed).min(most);
+        let mappers = threads.min(window);
         Self {
             source: Source { is_taken: false.into(), items: source.into() }.into(),
             window: Window::new(window, mappers),
@@ -60,7 +62,6 @@ impl<I: Iterator, U, M> Stream<I, U, M> {
             helpers: 0.into(),
             max_helpers: mappers - usize::from(caller_maps),
             refill: ((window - mappers) / 4).max(1) as u64,
-            caller: thread_mark(),
             caller_maps,
             has_ended: false.into(),
             is_stopped: false.into(),
@@ -143,16 +144,11 @@ where
     fn recruit<'s>(&'s self, scope: &Scope<'s>) {
         let add = |helpers| (helpers < self.max_helpers && self.wants_help()).then(|| helpers + 1);
         if self.helpers.fetch_update(SeqCst, SeqCst, add).is_ok() {
-            scope.spawn(|scope| self.help(scope));
+            scope.invite(|scope| self.help(scope));
         }
     }
 
     fn help<'s>(&'s self, scope: &Scope<'s>) {
-        // A wait inside the consumer can start this task, which must not block in the source there.
-        if thread_mark() == self.caller {
-            self.helpers.fetch_sub(1, SeqCst);
-            return;
-        }
         let (began, mut bite) = (Moment::now(), 0..0);
         while !self.is_stopped.load(SeqCst) {
             if bite.is_empty() {
@@ -160,6 +156,7 @@ where
                     break;
                 }
                 self.pull(|room| if self.caller_maps { room.end } else { room.start + 1 }, scope);
+                self.recruit(scope);
             }
             if !self.map_one(&mut bite) && !spin_until(|| self.wants_help()) {
                 break;
