@@ -12,7 +12,7 @@ use crate::sys::sync::{Acquire, AtomicBool, AtomicRef, Release, SeqCst, fence};
 use crate::sys::unwind;
 
 /// Wakes one thread at a time. Unlike one on a condition variable, that thread serves its seats
-/// meanwhile, as any waiting thread does.
+/// meanwhile. In the current pool it starts only broadcasts, since the ringer has a seat there.
 ///
 /// Each side writes its own field, fences, and reads the other's, so no ring is lost.
 #[derive(Default)]
@@ -26,7 +26,9 @@ impl Bell {
     /// Returns once it has rung since the last wait.
     pub fn wait(&self) {
         let _frame = local::enter(local::frame().child());
-        unwind::forbid(|| Wait::new(Ancestor::NONE, &Duration::ZERO).until(self));
+        let mut wait = Wait::new(Ancestor::NONE, &Duration::ZERO);
+        wait.stays_patient = true;
+        unwind::forbid(|| wait.until(self));
         self.has_rung.swap(false, Acquire);
     }
 

@@ -8,11 +8,12 @@ use super::stats::Activity;
 use crate::state::backlog::Entry;
 use crate::state::broadcasts::Turn;
 use crate::state::deque::Kind;
-use crate::state::frame::{Child, Frame, Traits};
+use crate::state::frame::{Ancestor, Child, Frame, Traits};
 use crate::state::job::Claimed;
 use crate::state::latch::{Finished, Group, Member};
 use crate::state::local::{self, Entered};
 use crate::state::task::Task;
+use crate::sys::sync::Relaxed;
 use crate::sys::unwind::{self, Payload};
 
 /// Something that a thread has taken, and must run or pass to a deputy.
@@ -22,6 +23,17 @@ pub(super) enum Work {
     Task(Task),
     Broadcast(Turn),
     Background(Entry),
+}
+
+impl Work {
+    /// Whether whatever waits for `ancestor` also waits for this.
+    pub(super) fn is_under(&self, ancestor: Ancestor) -> bool {
+        match self {
+            Self::Job(_, frame, _) => frame.descends_from(ancestor),
+            Self::Task(task) => task.is_under(ancestor),
+            Self::Broadcast(_) | Self::Background(_) => false,
+        }
+    }
 }
 
 /// How a thread has come by some work.
@@ -172,7 +184,10 @@ impl Occupant<'_> {
             let own = self.search_own().or_else(newest_offer);
             let Some(lead) = own.or_else(others) else { return false };
             if let Some(work) = self.take(lead, Wanted::Anything) {
+                let yields = &self.seat.progress.yields;
+                yields.store(yields.load(Relaxed) + 1, Relaxed);
                 self.run_or_lend(work, own.is_none());
+                yields.store(yields.load(Relaxed) - 1, Relaxed);
                 return true;
             }
         }
@@ -194,6 +209,14 @@ impl Scheduler {
     /// `None` if this thread is not running this pool's work.
     pub fn run_one(&self, search: Search) -> Option<bool> {
         self.with_occupant(|occupant| occupant.map(|occupant| occupant.run_one(search)))
+    }
+
+    /// Whether this thread has a seat from one that is in a yield, and so may hold any lock.
+    pub fn stands_in_for_yield() -> bool {
+        let is_lent_by_yield = |own: &Occupant<'_>| {
+            own.seat.tenancy.is_shared() && own.seat.progress.yields.load(Relaxed) > 0
+        };
+        Occupant::with_held(|held| held.unlent().any(is_lent_by_yield))
     }
 
     /// Whether this thread has queued or offered work that has not started. `None` if it is not

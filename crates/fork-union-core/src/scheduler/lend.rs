@@ -2,9 +2,9 @@
 //!
 //! - A caller leaves unrelated work, and all work once callers stay out, to the seat's own thread.
 //!   Its stack and thread-locals are not the pool's.
-//! - A thread inside a background task leaves unrelated work and detached tasks to a *stand-in* thread.
-//!   They might wait for the task, which could then never go on. A stand-in that is stuck gives the
-//!   seat back. So waits on task handles finish whenever they form no cycle.
+//! - A thread inside a background task leaves work that the task does not need to a *stand-in* thread.
+//!   That work might wait for the task, which could then never go on. A stand-in that is stuck gives
+//!   the seat back. So waits on task handles finish whenever they form no cycle.
 
 use std::sync::Arc;
 
@@ -107,15 +107,20 @@ impl Loans {
         occupant: &Occupant<'_>,
         work: Work,
         is_unrelated: bool,
+        awaited: Ancestor,
     ) -> Option<Work> {
         let is_for_own_threads =
             matches!(&work, Work::Broadcast(turn) if turn.notice().is_for_own_threads);
         let needs_own_thread =
             (is_for_own_threads && occupant.role != Role::Own) || !occupant.is_usable();
         let is_unsafe_on_top = || {
-            let is_detached = matches!(&work, Work::Task(task) if task.member.is_none());
+            let frame = local::frame();
+            let may_wait_for_task = || {
+                let is_needed = matches!(work, Work::Broadcast(_)) || work.is_under(awaited);
+                !is_needed && !work.is_under(frame.task_root())
+            };
             (is_unrelated && occupant.role == Role::Borrower)
-                || ((is_unrelated || is_detached) && local::frame().traits().has(Traits::IN_TASK))
+                || (frame.traits().has(Traits::IN_TASK) && may_wait_for_task())
         };
         if (needs_own_thread || is_unsafe_on_top()) && occupant.scheduler.has_threads() {
             self.lend(occupant, work, needs_own_thread)
@@ -164,9 +169,11 @@ impl Occupant<'_> {
     /// Runs `work` here or on a deputy, and returns when this thread has the seat again.
     pub(super) fn run_or_lend(&self, work: Work, is_unrelated: bool) {
         let mut wait = Wait::new(Ancestor::NONE, &self.scheduler.settings.spin);
-        unwind::forbid(|| match wait.loans.lend_if_needed(self, work, is_unrelated) {
-            mut work @ Some(_) => drop(self.execute(&mut work, How::default())),
-            None => _ = wait.until(&Latch::new(0)),
+        unwind::forbid(|| {
+            match wait.loans.lend_if_needed(self, work, is_unrelated, Ancestor::NONE) {
+                mut work @ Some(_) => drop(self.execute(&mut work, How::default())),
+                None => _ = wait.until(&Latch::new(0)),
+            }
         });
     }
 

@@ -190,6 +190,12 @@ impl<'a> Occupant<'a> {
         ptr::eq(self.scheduler, scheduler)
     }
 
+    /// Whether the running code belongs to this seat's pool.
+    #[inline]
+    pub(super) fn is_current(&self) -> bool {
+        Occupant::with_current(|current| current.is_some_and(|own| own.is_in(self.scheduler)))
+    }
+
     /// The number that its next spawn will have.
     #[inline(always)]
     pub(super) fn spawn_mark(&self) -> usize {

@@ -63,6 +63,8 @@ pub(super) struct Wait<'a> {
     pub(super) loans: Loans,
     /// Whether it is for a scope, whose tasks may lie anywhere in a queue.
     pub(super) is_for_scope: bool,
+    /// Whether it leaves the current pool's unrelated work to the thread that it waits for.
+    pub(super) stays_patient: bool,
     step: Step,
     has_happened: bool,
 }
@@ -78,6 +80,7 @@ impl<'w> Wait<'w> {
             idle: 0,
             loans: Loans::default(),
             is_for_scope: false,
+            stays_patient: false,
             step: Step::Poll,
             has_happened: false,
         }
@@ -145,11 +148,15 @@ impl<'w> Wait<'w> {
         local::frame().traits().has(Traits::ISOLATED)
     }
 
-    /// Whether it takes unrelated work on this seat. Without a clock it has no patience.
+    /// Whether it has run out of patience on this seat. Without a clock it has no patience.
     fn is_impatient(&self, occupant: &Occupant<'_>, spin: &Spin) -> bool {
         let is_due =
             occupant.is_impatient.get() || !clock::RUNS || self.idle_time(spin) >= PATIENCE_NANOS;
         is_due && !Self::is_isolated()
+    }
+
+    fn takes_unrelated(&self, occupant: &Occupant<'_>, is_impatient: bool) -> bool {
+        is_impatient && !(self.stays_patient && occupant.is_current())
     }
 
     fn descendants(&self) -> Wanted {
@@ -170,10 +177,12 @@ impl<'w> Wait<'w> {
         }
         let (work, is_unrelated) = match self.take_related(occupant) {
             Some(work) => (work, false),
-            None if is_impatient => (occupant.take_unrelated(self.step)?, true),
+            None if self.takes_unrelated(occupant, is_impatient) => {
+                (occupant.take_unrelated(self.step)?, true)
+            }
             None => return None,
         };
-        let work = self.loans.lend_if_needed(occupant, work, is_unrelated)?;
+        let work = self.loans.lend_if_needed(occupant, work, is_unrelated, self.ancestor)?;
         Some((occupant, work, is_unrelated))
     }
 
@@ -194,10 +203,9 @@ impl<'w> Wait<'w> {
     }
 
     fn take_own_task(&self, occupant: &Occupant<'_>) -> Option<Work> {
-        let is_current = Occupant::with_current(|current| {
-            current.is_some_and(|own| own.is_in(occupant.scheduler))
-        });
-        let mark = self.spawned_since.filter(|&mark| is_current && mark != occupant.spawn_mark());
+        let mark = self
+            .spawned_since
+            .filter(|&mark| occupant.is_current() && mark != occupant.spawn_mark());
         mark.and_then(|mark| occupant.pop_spawned_since(mark, true)).or_else(|| {
             let queue = &occupant.seat.queue;
             queue.ends_under(self.ancestor).then_some(())?;
@@ -220,14 +228,15 @@ impl<'w> Wait<'w> {
         let mut has_work = event.is_some_and(Event::has_happened) || Loans::has_returned(held);
         for occupant in held.unlent() {
             let is_impatient = self.is_impatient(occupant, spin);
-            occupant.start_waiting(parker, self.ancestor, is_impatient);
+            let takes_unrelated = self.takes_unrelated(occupant, is_impatient);
+            occupant.start_waiting(parker, self.ancestor, takes_unrelated);
             has_work = has_work
                 || self.loans.must_give_way(occupant, is_impatient)
                 || occupant.scheduler.has_broadcast_for(occupant.seat)
                 || occupant.search(self.descendants(), Step::Last).is_some();
             if !is_impatient && !Self::is_isolated() {
                 limit_to(PATIENCE_NANOS.saturating_sub(self.idle_time(spin)));
-            } else if is_impatient && occupant.search(Wanted::Unrelated, Step::Last).is_some() {
+            } else if takes_unrelated && occupant.search(Wanted::Unrelated, Step::Last).is_some() {
                 // A free thread should take it, but may find something else first.
                 has_work = has_work || !occupant.scheduler.has_free_seat();
                 occupant.seat.sleepers.takes_unrelated.store(false, Relaxed);

@@ -254,7 +254,8 @@ impl<'a> Worker<'a> {
         let is_stolen =
             |queue| !ptr::eq(queue, &seat.queue) && !ptr::eq(queue, &scheduler.invitations);
         match lead {
-            // One posted during the search may be what sets this thread up for the work found.
+            // One posted during the search may set this thread up for the work found, so it goes first.
+            // As on Rayon, one posted from here on does not.
             _ if scheduler.has_broadcast_for(seat) => self.occupant.take_broadcast(),
             Lead::Queue(queue) if is_stolen(queue) => self.steal_tasks(queue),
             _ => self.occupant.take(lead, Wanted::Anything),

@@ -201,6 +201,15 @@ impl Frame {
         self.traits().has(Traits::IN_TASK) && self.chain().any(|node| node.id.load(Relaxed) == id)
     }
 
+    /// Where the innermost task begins that the code running in this frame is part of, or on top of.
+    pub(crate) fn task_root(self) -> Ancestor {
+        let begins_task = |frame: &Self| {
+            frame.read(|node| &node.task_pool) != 0 || !frame.parent().traits().has(Traits::IN_TASK)
+        };
+        let root = self.chain().map(|node| Self(Some(node))).find(begins_task);
+        root.map_or(Ancestor::NONE, Self::as_ancestor)
+    }
+
     /// Whether the code running in this frame is part of a detached task of `pool`.
     pub(crate) fn is_in_task_of(self, pool: usize) -> bool {
         self.chain().any(|node| node.task_pool.load(Relaxed) == pool)

@@ -205,3 +205,36 @@ fn a_task_without_a_handle_drops_its_result_before_it_ends() {
         assert_eq!(reports.try_iter().count(), 1);
     });
 }
+
+#[test]
+fn a_task_run_by_its_waiter_takes_no_other_waiter_on_its_stack() {
+    let bodies: [fn(); 2] = [|| _ = rayon::yield_now(), || _ = rayon::broadcast(|_| ())];
+    watchdog(|| {
+        for body in bodies {
+            let pool = fu::spawn(1);
+            pool.install(|| {
+                let task = pool.submit(body);
+                let wait = || task.wait_for(Duration::MAX);
+                assert_eq!(pool.join(wait, wait), (true, true));
+            });
+        }
+    });
+}
+
+#[test]
+fn a_task_leaves_alone_what_its_stand_in_has_spawned() {
+    watchdog(|| {
+        let pool = fu::spawn(1);
+        let (send_handle, handle) = mpsc::channel::<Task<()>>();
+        let (send_end, ends) = mpsc::channel();
+        let parent = pool.submit(move || {
+            let parent = handle.recv().unwrap();
+            let wait = move || send_end.send(parent.wait_for(Duration::MAX)).unwrap();
+            let wait_twice =
+                move || rayon::scope(|scope| (0..2).for_each(|_| scope.spawn(|_| wait())));
+            rayon::join(|| rayon::spawn(wait_twice), || ());
+        });
+        send_handle.send(parent).unwrap();
+        assert!(ends.iter().eq([true, true]));
+    });
+}

@@ -4,7 +4,10 @@ use std::cell::RefCell;
 use std::sync::{Arc, Mutex, OnceLock, mpsc};
 use std::thread;
 
-use fork_union_iter::{self as rayon, isolate};
+use fork_union_iter::{
+    self as rayon, isolate,
+    iter::{ParallelBridge, ParallelIterator},
+};
 
 use crate::pools::{built, everywhere};
 use crate::shapes::{self, Count, JOINS, LOOPS, SCOPE, TASKS, elsewhere, linger};
@@ -134,5 +137,21 @@ fn a_broadcast_that_interrupts_an_isolated_wait_is_isolated_too() {
             });
         });
         assert_eq!(seen.recv(), Ok(true));
+    });
+}
+
+/// What a yield finds may run on a deputy, while the yielding thread has the source's lock.
+#[test]
+fn a_bridged_source_may_yield_to_its_own_takers() {
+    everywhere(|pool| {
+        let _blocked = pool.leave_free(2);
+        let yield_to_all = |_: &u32| {
+            thread::sleep(std::time::Duration::from_millis(2));
+            while rayon::yield_now() == Some(rayon::Yield::Executed) {}
+        };
+        let count = move || (0..3).inspect(yield_to_all).par_bridge().count();
+        for _ in 0..3 {
+            assert_eq!((pool.run(count), pool.run(|| rayon::submit(count)).wait()), (3, 3));
+        }
     });
 }

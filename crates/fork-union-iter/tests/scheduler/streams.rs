@@ -117,3 +117,47 @@ fn a_consumer_in_a_task_may_wait_for_another_task() {
         assert_eq!(pool.run(|| rayon::submit(stream)).wait(), 28);
     });
 }
+
+#[test]
+fn a_waiting_consumer_starts_no_task_that_needs_its_results() {
+    watchdog(|| {
+        let (pool, has_helper) = (fu::spawn(2), AtomicBool::new(false));
+        let consumer = thread::current().id();
+        let map = |n: u32| {
+            if thread::current().id() != consumer {
+                has_helper.store(true, SeqCst);
+                thread::sleep(Duration::from_millis(10));
+            }
+            wait_until(|| has_helper.load(SeqCst));
+            n
+        };
+        let ((feed, fed), (send_total, total)) = (mpsc::channel(), mpsc::channel());
+        pool.install(|| {
+            (0..4).par_map_ordered(4, map, move |mut results| {
+                feed.send(results.next().unwrap()).unwrap();
+                rayon::spawn(move || send_total.send(fed.iter().sum::<u32>()).unwrap());
+                results.for_each(|n| feed.send(n).unwrap());
+            });
+        });
+        assert_eq!(total.recv(), Ok(6));
+    });
+}
+
+#[test]
+fn a_consumer_that_stays_out_is_served_by_a_waiting_thread() {
+    isolated(&[("RAYON_NUM_THREADS", "2"), ("FORK_UNION_CALLER", "0")], || {
+        let ((feed, fed), (send_start, starts)) = (mpsc::channel(), mpsc::channel());
+        let announce = move || send_start.send(()).unwrap();
+        let announce_too = announce.clone();
+        let total = rayon::submit(move || (announce(), fed.iter().sum::<u32>()).1);
+        starts.recv().unwrap();
+        let relay = rayon::submit(move || (announce_too(), total.wait()).1);
+        starts.recv().unwrap();
+        (0..20).par_map_ordered(
+            8,
+            |n| n,
+            move |results| results.for_each(|n| feed.send(n).unwrap()),
+        );
+        assert_eq!(relay.wait(), 190);
+    });
+}

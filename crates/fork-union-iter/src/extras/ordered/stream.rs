@@ -81,6 +81,10 @@ impl<I: Iterator, U, M> Stream<I, U, M> {
         }
     }
 
+    fn take_source(&self) -> bool {
+        !self.source.is_taken.swap(true, SeqCst)
+    }
+
     fn may_pull(&self) -> bool {
         !self.has_ended.load(SeqCst) && !self.source.is_taken.load(SeqCst)
     }
@@ -124,19 +128,37 @@ where
                 continue;
             }
             let must_pull = || self.window.is_empty() && self.may_pull();
-            if maps && must_pull() {
-                self.pull(|_| front + 1, scope);
+            if must_pull() {
+                if (maps || !spin_until(|| !must_pull())) && self.take_source() {
+                    self.pull_front(front, maps, scope);
+                }
                 continue;
             }
             let is_ready = || {
                 self.window.is_done(front)
                     || self.is_exhausted()
-                    || (maps && (self.window.has_unclaimed() || must_pull()))
+                    || must_pull()
+                    || (maps && self.window.has_unclaimed())
             };
             if !spin_until(is_ready) {
                 self.alarm.sleep_until(is_ready);
             }
         }
+    }
+
+    /// For a consumer that has the source. If it may not map, it has the pool do that for it: unlike
+    /// an invitation, a call finds a thread even if all are waiting.
+    fn pull_front<'s>(&'s self, front: u64, maps: bool, scope: &Scope<'s>) {
+        let pull = || self.pull(|_| front + 1, scope);
+        if maps {
+            return pull();
+        }
+        scope.scheduler().install(|| {
+            pull();
+            self.recruit(scope);
+            let mut bite = 0..0;
+            while self.map_one(&mut bite) && !bite.is_empty() {}
+        });
     }
 
     /// Starts a helper, if one is missing and has something to do.
@@ -155,7 +177,12 @@ where
                 if Moment::now().nanos_since(began) > STINT_NANOS {
                     break;
                 }
-                self.pull(|room| if self.caller_maps { room.end } else { room.start + 1 }, scope);
+                if self.take_source() {
+                    self.pull(
+                        |room| if self.caller_maps { room.end } else { room.start + 1 },
+                        scope,
+                    );
+                }
                 self.recruit(scope);
             }
             if !self.map_one(&mut bite) && !spin_until(|| self.wants_help()) {
@@ -166,12 +193,9 @@ where
         self.recruit(scope);
     }
 
-    /// Pulls items while there is room, up to the position that `limit` picks, unless another
-    /// thread is pulling.
+    /// Pulls items while there is room, up to the position that `limit` picks. It ends by
+    /// giving up the source, which the caller has taken.
     fn pull<'s>(&'s self, limit: impl FnOnce(&Range<u64>) -> u64, scope: &Scope<'s>) {
-        if self.source.is_taken.swap(true, SeqCst) {
-            return;
-        }
         let mut items = self.source.items.lock().unwrap_or_else(PoisonError::into_inner);
         let room = self.window.room();
         for position in room.start..room.end.min(limit(&room)) {

@@ -12,12 +12,13 @@ use crate::iter::plumbing::{Folder, UnindexedProducer, bridge_unindexed};
 use crate::producers::unindexed;
 use crate::runtime::current_num_threads;
 use fork_union_core::clock::Moment;
+use fork_union_core::scheduler::Scheduler;
 use std::cell::Cell;
 use std::hint;
 use std::iter::Fuse;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Condvar, Mutex, PoisonError};
+use std::sync::{Condvar, Mutex, PoisonError, TryLockError};
 use std::time::Duration;
 
 /// Makes a parallel iterator of any sequential one that can be sent to another thread.
@@ -94,10 +95,14 @@ impl<I: Iterator> Source<I> {
     #[inline]
     fn next(&self) -> Option<I::Item> {
         // A source's `next` can yield to the pool and so start a taker of any bridge, even its
-        // own. That one must not wait for a lock while it holds one. It can leave, because
-        // whoever has the lock carries on.
+        // own, here or on a deputy. That one must not wait for a lock while this thread holds one.
+        // It can leave, because whoever has the lock carries on.
         let outer = WasInNext(IN_NEXT.replace(true));
-        let mut items = if outer.0 { self.items.try_lock().ok() } else { self.items.lock().ok() }?;
+        let may_block = || !outer.0 && !Scheduler::stands_in_for_yield();
+        let mut items = match self.items.try_lock() {
+            Err(TryLockError::WouldBlock) if may_block() => self.items.lock().ok(),
+            tried => tried.ok(),
+        }?;
         self.taken.store(self.taken.load(Relaxed).wrapping_add(1), Relaxed);
         items.next()
     }
@@ -209,7 +214,8 @@ impl<I: Iterator + Send> UnindexedProducer for Takers<'_, I> {
         // Takers picked up inside a `next` stay whole: this thread would wait for the other half,
         // and that might wait for a lock held here. The first taker's splits start the bridge,
         // so its lock is not among those.
-        let half = if IN_NEXT.get() && !self.has_first { 0 } else { self.count / 2 };
+        let may_hold_lock = IN_NEXT.get() || Scheduler::stands_in_for_yield();
+        let half = if may_hold_lock && !self.has_first { 0 } else { self.count / 2 };
         let back = (half > 0).then_some(Self { count: half, has_first: false, ..self });
         (Self { count: self.count - half, ..self }, back)
     }
