@@ -2,6 +2,7 @@
 //! results. Every decision is left to a [`Plan`].
 
 use super::Divisible;
+use super::boxed::{Boxed, LARGEST_ON_STACK};
 use super::pace::Pace;
 use super::plan::{Cut, Plan, Request};
 use crate::scheduler::{Occupant, Scheduler, Second};
@@ -53,7 +54,11 @@ fn run_loop<W: Divisible>(occupant: &Occupant<'_>, len: usize, work: W) -> W::Ou
     let request =
         Request { len, grain: W::GRAIN, cuts: work.cuts(), piece_limits: work.piece_limits() };
     let (plan, _frame) = begin(occupant, &request);
-    run_part(occupant, work, plan, &mut Pace::new())
+    if const { size_of::<W::Output>() > LARGEST_ON_STACK } {
+        *run_part(occupant, Boxed(work), plan, &mut Pace::new())
+    } else {
+        run_part(occupant, work, plan, &mut Pace::new())
+    }
 }
 
 /// Plans a loop, and enters its frame.

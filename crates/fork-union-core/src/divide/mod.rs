@@ -6,6 +6,7 @@
 //! Programs use the loops of [`ThreadPool`](crate::ThreadPool). This module is public only for the
 //! crates that are released with this one, and changes without notice.
 
+mod boxed;
 mod drive;
 mod indices;
 mod pace;

@@ -123,7 +123,11 @@ impl Request {
         let pieces = |wanted: usize| {
             if max < len { wanted.max(len.div_ceil(max.max(1))) } else { wanted }.min(most)
         };
-        let ceiling = || (len / (BITES_A_HELPER * (threads - 1)).min(MOST_IDLE_CUTS)).min(max);
+        let ceiling = || {
+            // A loop that pays for a wake-up can afford more cuts.
+            let scale = if occupant.would_wake() { FINE / BITES_A_HELPER } else { 1 };
+            (len / (scale * (BITES_A_HELPER * (threads - 1)).min(MOST_IDLE_CUTS))).min(max)
+        };
         let mut shares = threads.min(most);
         let (rule, amount) = match (grain, cuts, occupant.scheduler.settings.fixed_pieces) {
             (Grain::Fixed, _, Some(wanted)) => {
@@ -133,7 +137,7 @@ impl Request {
             }
             (Grain::Unindexed, ..) => {
                 shares = threads;
-                // A loop that pays for a wake-up can afford more cuts, and will be well on before help comes.
+                // A loop that must wake its helpers will be well on before they come.
                 let wanted =
                     if occupant.would_wake() { FINE * threads } else { unindexed_pieces(threads) };
                 (Rule::Unindexed, if threads == 1 { 1 } else { wanted })
@@ -151,8 +155,11 @@ impl Request {
                 (Rule::Pieces, pieces(FINE * threads))
             }
             // There is no choice of size, so there is nothing to time.
-            _ if len <= COARSE * threads || ceiling() <= min => (Rule::Pieces, most),
-            _ => (Rule::Bites, ceiling()),
+            _ if len <= COARSE * threads => (Rule::Pieces, most),
+            _ => match ceiling() {
+                ceiling if ceiling <= min => (Rule::Pieces, most),
+                ceiling => (Rule::Bites, ceiling),
+            },
         };
         // Inside a long loop the other seats are busy, and have other data in their caches.
         let caller = if is_nested { Seats::NOBODY } else { occupant.index };

@@ -158,11 +158,14 @@ impl Occupant<'_> {
 
     #[inline(never)]
     fn pop_sibling(&self, finished: &Finished, work: &mut Option<Work>) {
-        if self.is_usable() && !self.scheduler.has_broadcast_for(self.seat) {
-            let is_sibling =
-                |_, member: Option<&Member>| member.is_some_and(|member| finished.is_with(member));
-            *work = self.seat.queue.pop_newest(is_sibling).map(Work::Task);
-        }
+        *work = self.pop_task_of(|member| finished.is_with(member)).map(Work::Task);
+    }
+
+    /// The latest task, if `is_of_group` accepts it and nothing must come first.
+    #[inline]
+    pub(super) fn pop_task_of(&self, is_of_group: impl FnOnce(&Member) -> bool) -> Option<Task> {
+        (self.is_usable() && !self.scheduler.has_broadcast_for(self.seat)).then_some(())?;
+        self.seat.queue.pop_newest(|_, member| member.is_some_and(is_of_group))
     }
 
     /// The latest task, if this thread has spawned it since `mark` and is not isolated.

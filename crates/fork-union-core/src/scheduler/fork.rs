@@ -6,6 +6,7 @@ use super::Scheduler;
 use super::occupant::Occupant;
 use super::wait::Wait;
 use crate::state::deque::{Kind, Label};
+use crate::state::frame::Traits;
 use crate::state::job::{Claimed, Header, Job, Run};
 use crate::state::latch::Event;
 use crate::state::local;
@@ -61,18 +62,26 @@ impl Occupant<'_> {
     }
 
     /// Runs the tasks that the first half has spawned, latest first, unless the second half is done.
-    /// That half may need their results, and nobody else may be free to run them. A loop runs only
-    /// those of scopes, so that it does not wait for what was sent to the background.
+    /// That half may need their results, and nobody else may be free to run them.
     #[cold]
     fn run_spawned_since(&self, mark: usize, is_join: bool, job: &Header) {
         unwind::forbid(|| {
             while !job.latch.has_happened()
                 && self.is_usable()
-                && let Some(task) = self.pop_spawned_since(mark, is_join)
+                && let Some(task) =
+                    self.pop_spawned_since(mark, is_join || self.must_run_detached())
             {
                 self.run_or_lend(task, false);
             }
         });
+    }
+
+    /// A loop does not wait for what its items send to the background. It leaves a task for each free
+    /// seat, and one more unless an outer loop's item may be about to block on that.
+    fn must_run_detached(&self) -> bool {
+        let is_nested = local::frame().parent().traits().has(Traits::CROWDED);
+        let excess = self.seat.queue.len().saturating_sub(usize::from(!is_nested));
+        self.scheduler.free_seats().take(excess).count() < excess
     }
 
     /// Waits for a job that `thief` has taken, or else runs it.

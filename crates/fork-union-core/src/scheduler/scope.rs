@@ -49,6 +49,7 @@ impl Scheduler {
         let scope = Scope { group, scheduler: self.into(), lifetime: PhantomData };
         let mark = self.with_occupant(|occupant| occupant.map(|occupant| occupant.spawn_mark()));
         let outcome = unwind::catch(|| body(&scope));
+        while scope.run_newest_task() {}
         self.wait_for_scope(&scope.group, mark);
         match outcome {
             Ok(result) => {
@@ -62,6 +63,7 @@ impl Scheduler {
         }
     }
 
+    #[inline(never)]
     fn wait_for_scope(&self, group: &Group, spawned_since: Option<usize>) {
         if !group.latch.has_happened() {
             let mut wait = Wait::new(group.frame.as_ancestor(), &self.settings.spin);
@@ -111,11 +113,31 @@ impl<'scope> Scope<'scope> {
     /// Runs this scope's invitations that nobody has taken, so that its end needs no free thread.
     #[doc(hidden)]
     pub fn run_open_invitations(&self) {
-        let group = Some(self.group_pointer());
-        while let Some(Task { body, member }) = self.scheduler().invitations.pop_of(group) {
-            unwind::catch(|| body.run(group)).unwrap_or_else(|panic| self.group.keep_panic(panic));
-            drop(self.scheduler().finish(member));
+        while let Some(task) = self.scheduler().invitations.pop_of(Some(self.group_pointer())) {
+            self.run(task);
         }
+    }
+
+    /// For the thread in the scope's frame. A recursion through scopes passes through here, which
+    /// takes far less stack than a wait.
+    #[inline(never)]
+    fn run_newest_task(&self) -> bool {
+        let mut task = None;
+        self.take_newest_task(&mut task);
+        task.map(|task| self.run(task)).is_some()
+    }
+
+    #[inline(never)]
+    fn take_newest_task(&self, task: &mut Option<Task>) {
+        let is_own = |member: &Member| member.pointer() == self.group_pointer();
+        *task = self.scheduler().with_occupant(|own| own?.pop_task_of(is_own));
+    }
+
+    #[inline(always)]
+    fn run(&self, Task { body, member }: Task) {
+        let run = || body.run(Some(self.group_pointer()));
+        unwind::catch(run).unwrap_or_else(|panic| self.group.keep_panic(panic));
+        drop(member.map(Member::finish));
     }
 
     /// Makes a task that the scope will wait for.

@@ -8,6 +8,7 @@ use super::spin::{MOVE_NANOS, Step};
 use crate::state::backlog::Take;
 use crate::state::deque::{Kind, Offer, Slot};
 use crate::state::frame::Ancestor;
+use crate::state::latch::Event;
 use crate::state::queue::Queue;
 use crate::sys::clock::{self, Moment};
 use crate::sys::sync::{Relaxed, spin_loop};
@@ -101,8 +102,13 @@ impl Scheduler {
             .fold(0, u64::wrapping_add)
     }
 
+    /// None counts until every thread has started, as a spawn handler may hold one back for good.
+    pub(super) fn free_seats(&self) -> impl Iterator<Item = &Seat> {
+        self.seats.iter().filter(|seat| seat.occupancy.is_free() && self.unstarted.has_happened())
+    }
+
     pub(super) fn has_free_seat(&self) -> bool {
-        self.seats.iter().any(|seat| seat.occupancy.is_free())
+        self.free_seats().next().is_some()
     }
 }
 
@@ -212,7 +218,7 @@ impl<'a> Occupant<'a> {
             (Lead::Queue(queue), _) if std::ptr::eq(queue, &self.seat.queue) => {
                 queue.pop_newest(|_, _| true).map(Work::Task)
             }
-            (Lead::Queue(queue), _) => queue.pop_oldest(0, &mut Vec::new()).map(Work::Task),
+            (Lead::Queue(queue), _) => queue.pop_oldest().map(|(task, _)| Work::Task(task)),
             (Lead::Backlog, _) => self.scheduler.start_background(wanted.in_backlog()?),
         }
     }

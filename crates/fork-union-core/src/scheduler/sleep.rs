@@ -199,12 +199,6 @@ impl Scheduler {
         });
     }
 
-    /// Wakes whoever may have missed tasks, of any frames, while this thread was moving them.
-    pub(super) fn announce_batch(&self) {
-        self.announce_task(Frame::ROOT);
-        self.wake_waiters(|_, _| true);
-    }
-
     /// Wakes whoever must run a broadcast that this thread has just posted, and will itself run on
     /// seat `own`.
     #[inline]

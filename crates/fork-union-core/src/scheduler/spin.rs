@@ -115,11 +115,6 @@ impl Spin {
         self.polls = 0;
     }
 
-    /// Whether it has hardly paused since the last restart.
-    pub(super) fn is_fresh(&self) -> bool {
-        self.polls < POLLS_PER_READING
-    }
-
     pub(super) fn is_half_spent(&self) -> bool {
         let failures = HABITS.with(|habits| habits.failures[self.purpose as usize].get());
         self.elapsed() >= (self.limit >> failures) / 2

@@ -16,13 +16,9 @@ use crate::state::frame::Ancestor;
 use crate::state::latch::Latch;
 use crate::state::local;
 use crate::state::queue::Queue;
-use crate::state::task::Task;
 use crate::sys::clock::{self, Moment};
 use crate::sys::sync::{spin_loop, thread};
 use crate::sys::unwind;
-
-/// The most tasks that a thread steals at once.
-const LARGEST_BATCH: usize = 128;
 
 impl Scheduler {
     /// Serves seat `index` until the pool closes.
@@ -99,14 +95,6 @@ impl Credit {
     }
 }
 
-/// A steal of tasks. The counts leave out the first task.
-#[derive(Clone, Copy)]
-struct Batch {
-    taken_at: Moment,
-    wanted: usize,
-    taken: usize,
-}
-
 struct Worker<'a> {
     occupant: &'a Occupant<'a>,
     spin: Spin,
@@ -118,8 +106,8 @@ struct Worker<'a> {
     /// What it last saw of the slot that its jobs come from, and of the whole pool.
     activity: u64,
     pool_activity: u64,
-    last_batch: Batch,
-    batch: Vec<Task>,
+    /// When it stole its last task, if that got in the way of the thread that is spawning them.
+    last_intrusion: Option<Moment>,
 }
 
 impl<'a> Worker<'a> {
@@ -132,8 +120,7 @@ impl<'a> Worker<'a> {
             has_worked: false,
             activity: 0,
             pool_activity: 0,
-            last_batch: Batch { taken_at: Moment::ZERO, wanted: 0, taken: 0 },
-            batch: Vec::new(),
+            last_intrusion: None,
         }
     }
 
@@ -251,38 +238,28 @@ impl<'a> Worker<'a> {
     #[inline]
     fn take(&mut self, lead: Lead<'a>) -> Option<Work> {
         let Occupant { scheduler, seat, .. } = *self.occupant;
-        let is_stolen =
-            |queue| !ptr::eq(queue, &seat.queue) && !ptr::eq(queue, &scheduler.invitations);
         match lead {
             // One posted during the search may set this thread up for the work found, so it goes first.
             // As on Rayon, one posted from here on does not.
             _ if scheduler.has_broadcast_for(seat) => self.occupant.take_broadcast(),
-            Lead::Queue(queue) if is_stolen(queue) => self.steal_tasks(queue),
+            Lead::Queue(queue) if !ptr::eq(queue, &seat.queue) => self.steal_task(queue),
             _ => self.occupant.take(lead, Wanted::Anything),
         }
     }
 
-    /// Takes the oldest task, and more at once while tasks take less time than moving them does.
-    /// Those go to this seat's queue, where any thread can take them again.
-    fn steal_tasks(&mut self, queue: &Queue) -> Option<Work> {
-        let Batch { taken_at, wanted, taken } = self.last_batch;
-        let elapsed = || Moment::now().nanos_since(taken_at);
-        let are_tiny = clock::RUNS
-            && self.spin.is_fresh()
-            && !queue.starts_with_call()
-            && elapsed() < (taken as u64 + 2) * MOVE_NANOS / 2;
-        // Each steal holds up the thread that is spawning, so it lets a batch build up.
-        while are_tiny && elapsed() < SWEEP_NANOS {
-            spin_loop();
+    /// Takes the oldest task. After one that was not worth moving, it leaves their owner alone for a sweep.
+    fn steal_task(&mut self, queue: &Queue) -> Option<Work> {
+        if let Some(last) =
+            self.last_intrusion.take().filter(|_| clock::RUNS && !queue.starts_with_call())
+        {
+            let elapsed = || Moment::now().nanos_since(last);
+            let was_tiny = elapsed() < MOVE_NANOS;
+            while was_tiny && elapsed() < SWEEP_NANOS {
+                spin_loop();
+            }
         }
-        let wanted = if are_tiny { LARGEST_BATCH.min(4 * wanted + 3) } else { 0 };
-        let task = queue.pop_oldest(wanted, &mut self.batch)?;
-        self.last_batch = Batch { taken_at: Moment::now(), wanted, taken: self.batch.len() };
-        if !self.batch.is_empty() {
-            let occupant = self.occupant;
-            occupant.seat.queue.push_batch(&mut self.batch, occupant.count_spawn());
-            occupant.scheduler.announce_batch();
-        }
+        let (task, is_in_use) = queue.pop_oldest()?;
+        self.last_intrusion = is_in_use.then(Moment::now);
         Some(Work::Task(task))
     }
 

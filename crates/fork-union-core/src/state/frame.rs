@@ -153,7 +153,7 @@ impl Frame {
         Self(self.0.and_then(|node| node.jump.get()))
     }
 
-    fn parent(self) -> Self {
+    pub(crate) fn parent(self) -> Self {
         Self(self.0.and_then(|node| node.parent.get()))
     }
 

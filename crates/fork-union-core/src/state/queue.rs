@@ -63,6 +63,8 @@ struct Entries {
     all: VecDeque<Entry>,
     /// The waiting `Fifo` bodies of each group that has any, by its address.
     fifos: BTreeMap<usize, VecDeque<Body>>,
+    /// Whether its newest end has changed since the oldest task was last stolen.
+    is_in_use: bool,
 }
 
 impl Entries {
@@ -148,6 +150,10 @@ impl Queue {
         self.summary.flags.load(Relaxed) & STARTS_WITH_CALL != 0
     }
 
+    pub(crate) fn len(&self) -> usize {
+        if self.has_tasks() { self.entries.lock().all.len() } else { 0 }
+    }
+
     /// Whether the newest task seems to be under `ancestor`. It takes no lock.
     #[inline]
     pub(crate) fn ends_under(&self, ancestor: Ancestor) -> bool {
@@ -165,6 +171,7 @@ impl Queue {
                 entries.fifos.entry(entry.group_address()).or_default().extend(entry.body.take());
             }
             entries.all.push_back(entry);
+            entries.is_in_use = true;
         });
     }
 
@@ -177,6 +184,7 @@ impl Queue {
         self.has_tasks().then_some(())?;
         self.edit(|entries| {
             entries.all.back().filter(|entry| accepts(entry.number, entry.member.as_ref()))?;
+            entries.is_in_use = true;
             entries.remove(entries.all.len() - 1)
         })
     }
@@ -204,24 +212,14 @@ impl Queue {
         })
     }
 
-    /// Takes the oldest task, and moves up to `extra` of the next into `batch`: at most half of
-    /// them, and no call.
-    pub(crate) fn pop_oldest(&self, extra: usize, batch: &mut Vec<Task>) -> Option<Task> {
+    /// Takes the oldest task. Thieves take one at a time, since a task may block until the next has run.
+    ///
+    /// It also tells whether the queue is short and in use at its other end, where a thief gets in the way.
+    pub(crate) fn pop_oldest(&self) -> Option<(Task, bool)> {
         self.edit(|entries| {
-            let first = entries.remove(0)?;
-            for _ in 0..extra.min(entries.all.len() / 2) {
-                if entries.all[0].is_call() {
-                    break;
-                }
-                batch.extend(entries.remove(0));
-            }
-            Some(first)
+            let is_in_use =
+                std::mem::take(&mut entries.is_in_use) && entries.all.len() < KEPT_CAPACITY;
+            Some((entries.remove(0)?, is_in_use))
         })
-    }
-
-    /// Adds a stolen batch, so that its oldest task is the first that the occupant takes.
-    pub(crate) fn push_batch(&self, batch: &mut Vec<Task>, number: usize) {
-        let entry = |Task { body, member }| Entry { body: Some(body), member, number };
-        self.edit(|entries| entries.all.extend(batch.drain(..).rev().map(entry)));
     }
 }

@@ -1,7 +1,7 @@
 //! Stack, queues and time as programs get deeper and wider.
 
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-use std::sync::mpsc;
+use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 
 use fork_union_iter::prelude::*;
@@ -157,5 +157,41 @@ fn a_crowd_of_callers_that_have_all_queued_is_served() {
             drop(blocked);
         });
         assert_eq!(ran.into_inner(), 3 * callers);
+    });
+}
+
+#[test]
+fn tasks_that_a_loops_items_detach_do_not_pile_up() {
+    everywhere(|pool| {
+        let _blocked = pool.leave_free(2);
+        let (take_permit, permits) = mpsc::sync_channel(8);
+        let permits = Arc::new(Mutex::new(permits));
+        pool.run(|| {
+            (0..200).into_par_iter().with_max_len(1).for_each(|_| {
+                take_permit.send(()).unwrap();
+                let permits = Arc::clone(&permits);
+                rayon::spawn(move || permits.lock().unwrap().recv().unwrap());
+            });
+        });
+    });
+}
+
+#[test]
+fn large_results_fit_the_stack_of_a_caller() {
+    const BINS: usize = 4096;
+    let histogram = || {
+        let count = |mut bins: [u64; BINS], n: usize| (bins[n % BINS] += 1, bins).1;
+        let add = |a: [u64; BINS], b: [u64; BINS]| std::array::from_fn(|bin| a[bin] + b[bin]);
+        (0..BINS).into_par_iter().fold(|| [0; BINS], count).reduce(|| [0; BINS], add) == [1; BINS]
+    };
+    everywhere(|pool| {
+        // Unoptimized, each call keeps copies of its own.
+        let caller = thread::Builder::new().stack_size(if cfg!(debug_assertions) {
+            4 << 20
+        } else {
+            1 << 20
+        });
+        let pool = pool.clone();
+        assert!(caller.spawn(move || pool.run(histogram)).unwrap().join().unwrap());
     });
 }

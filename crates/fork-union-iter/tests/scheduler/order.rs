@@ -69,3 +69,24 @@ fn nested_fifo_scopes_each_keep_their_own_order() {
         assert_eq!(String::from_iter(heard.try_iter()), "xaybc");
     });
 }
+
+#[test]
+fn thieves_start_a_stream_of_tiny_tasks_in_order() {
+    everywhere(|pool| {
+        let _blocked = pool.leave_free(pool.threads.min(3));
+        let feed = |spawn: &dyn Fn(Box<dyn FnOnce() + Send>)| {
+            let (report, reports) = mpsc::channel();
+            for _ in 0..300 {
+                (0..40).for_each(|_| spawn(Box::new(|| ())));
+                let ((send, receive), report) = (mpsc::channel(), report.clone());
+                spawn(Box::new(move || report.send(receive.recv().unwrap()).unwrap()));
+                spawn(Box::new(move || send.send(1).unwrap()));
+            }
+            assert_eq!(reports.iter().take(300).sum::<u32>(), 300);
+        };
+        feed(&|task| pool.spawn(task));
+        if pool.threads > 2 {
+            pool.run(|| feed(&|task| rayon::spawn(task)));
+        }
+    });
+}

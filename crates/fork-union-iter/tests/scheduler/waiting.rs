@@ -1,6 +1,6 @@
 //! With no free thread, a waiting one does the work that its wait depends on.
 
-use std::sync::{Arc, Barrier};
+use std::sync::{Arc, Barrier, mpsc};
 use std::thread;
 
 use fork_union_iter::{self as rayon};
@@ -154,5 +154,41 @@ fn a_broadcast_may_wait_for_what_its_thread_offered_before_it() {
         for order in orders.into_iter().cycle().take(12) {
             pool.run(|| order(&Arc::default()));
         }
+    });
+}
+
+#[test]
+fn an_item_gets_what_its_inner_loop_has_spawned() {
+    everywhere(|pool| {
+        pool.run(|| {
+            FOR_EACH(4 * pool.threads, &|_| {
+                let (send, receive) = mpsc::channel();
+                FOR_EACH(2, &|index| {
+                    if index == 0 {
+                        let send = send.clone();
+                        rayon::spawn(move || send.send(7).unwrap());
+                    }
+                });
+                assert_eq!(receive.recv(), Ok(7));
+            });
+        });
+    });
+}
+
+#[test]
+fn a_seat_whose_thread_has_not_started_is_not_free() {
+    testkit::watchdog(|| {
+        let mut held_back = Vec::new();
+        let builder = rayon::ThreadPoolBuilder::new().num_threads(2);
+        let pool =
+            builder.spawn_handler(|worker| (held_back.push(worker), Ok(())).1).build().unwrap();
+        let first = held_back.remove(0);
+        thread::spawn(|| first.run());
+        let (other, (send, receive)) = (built(1), mpsc::channel());
+        let heard = pool.install(|| {
+            rayon::spawn(move || send.send(7).unwrap());
+            other.install(move || receive.recv())
+        });
+        assert_eq!(heard, Ok(7));
     });
 }

@@ -119,7 +119,6 @@ pub(super) const FAULTS: &[Fault] = faults! {
         "«takes_unrelated && !has_taker»" => "false", a_waiter_wakes_for_a_task_that_has_no_thread;
         "|| «frame.descends_from(ancestor)»" => "false", a_waiter_wakes_for_its_thiefs_task;
         "(SeqCst); «self.wake_waiters(|_, _| true)»" => NOTHING, a_broadcast_reaches_a_waiting_seat;
-        "(Frame::ROOT); «self.wake_waiters(|_, _| true)»" => NOTHING, "tasks are stolen in batches only while a clock runs";
         "«self.wake_for_broadcast(1, TOP, own)»" => NOTHING, a_broadcast_meets_on_every_seat;
         "«!traits.is_on_borrowed(&self.seats[index])»" => "false", a_job_wakes_a_thread;
         "if «seat.occupancy.mark_missed()»" => "!seat.occupancy.is_free()", a_missed_seat_wakes_its_thread;
