@@ -140,11 +140,12 @@ impl Request {
                 // A loop that must wake its helpers will be well on before they come.
                 let wanted =
                     if occupant.would_wake() { FINE * threads } else { unindexed_pieces(threads) };
-                (Rule::Unindexed, if threads == 1 { 1 } else { wanted })
+                (Rule::Unindexed, wanted)
             }
-            _ if threads == 1 => (Rule::Pieces, pieces(1)),
             (Grain::Shares, ..) if threads <= MOST_IDLE_CUTS / 2 => (Rule::Pieces, shares),
             (Grain::Shares, ..) => (Rule::Shares, len / (MOST_IDLE_CUTS / BITES_A_HELPER)),
+            // As on Rayon, tasks that the first half spawns get a turn before the second half.
+            _ if threads == 1 => (Rule::Pieces, pieces(COARSE)),
             (Grain::Fixed, Cuts::Significant, _) if is_nested => {
                 (Rule::Pieces, pieces(COARSE * threads))
             }

@@ -77,10 +77,12 @@ impl Occupant<'_> {
     }
 
     /// A loop does not wait for what its items send to the background. It leaves a task for each free
-    /// seat, and one more unless an outer loop's item may be about to block on that.
+    /// seat, and one more if another thread can come for it. None can in a pool of one, or while all
+    /// run an outer loop's items, which may be about to block on such tasks.
     fn must_run_detached(&self) -> bool {
         let is_nested = local::frame().parent().traits().has(Traits::CROWDED);
-        let excess = self.seat.queue.len().saturating_sub(usize::from(!is_nested));
+        let another_may_come = !is_nested && self.scheduler.threads() > 1;
+        let excess = self.seat.queue.len().saturating_sub(usize::from(another_may_come));
         self.scheduler.free_seats().take(excess).count() < excess
     }
 

@@ -23,7 +23,16 @@ pub(crate) struct Pool {
 /// Calls `test` with each kind of pool, in a process for each of the [`WIDTHS`]. It must be a
 /// closure written directly in the `#[test]` function.
 pub(crate) fn everywhere<F: Fn(&Pool)>(test: F) {
-    for threads in WIDTHS {
+    at_widths(WIDTHS, test);
+}
+
+/// The same, and on pools of one thread too.
+pub(crate) fn everywhere_and_alone<F: Fn(&Pool)>(test: F) {
+    at_widths([1].into_iter().chain(WIDTHS), test);
+}
+
+fn at_widths<F: Fn(&Pool)>(widths: impl IntoIterator<Item = usize>, test: F) {
+    for threads in widths {
         let test_on = |name, kind| {
             eprintln!("on {name}");
             test(&Pool { threads, kind });

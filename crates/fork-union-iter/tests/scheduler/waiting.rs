@@ -5,8 +5,8 @@ use std::thread;
 
 use fork_union_iter::{self as rayon};
 
-use crate::pools::{built, everywhere};
-use crate::shapes::{self, Count, FOR_EACH, JOINS, SCOPE, TASKS, chain, elsewhere, linger};
+use crate::pools::{built, everywhere, everywhere_and_alone};
+use crate::shapes::{self, Count, FOR_EACH, JOINS, LOOPS, SCOPE, TASKS, chain, elsewhere, linger};
 
 #[test]
 fn a_waiter_runs_a_task_from_outside_that_its_thief_needs() {
@@ -159,7 +159,7 @@ fn a_broadcast_may_wait_for_what_its_thread_offered_before_it() {
 
 #[test]
 fn an_item_gets_what_its_inner_loop_has_spawned() {
-    everywhere(|pool| {
+    everywhere_and_alone(|pool| {
         pool.run(|| {
             FOR_EACH(4 * pool.threads, &|_| {
                 let (send, receive) = mpsc::channel();
@@ -172,6 +172,22 @@ fn an_item_gets_what_its_inner_loop_has_spawned() {
                 assert_eq!(receive.recv(), Ok(7));
             });
         });
+    });
+}
+
+#[test]
+fn a_later_item_gets_what_an_earlier_one_has_spawned() {
+    everywhere_and_alone(|pool| {
+        // The last is a bridge, whose items run back to back on Rayon too.
+        for shape in &LOOPS[..LOOPS.len() - 1] {
+            let sent = Arc::new(Count::default());
+            pool.run(|| {
+                shape(2, &|index| match (index, sent.clone()) {
+                    (0, sent) => rayon::spawn(move || sent.raise()),
+                    (_, sent) => sent.wait_for(1),
+                });
+            });
+        }
     });
 }
 
