@@ -12,7 +12,7 @@ use crate::sys::sync::{Acquire, AtomicBool, AtomicRef, Release, SeqCst, fence};
 use crate::sys::unwind;
 
 /// Wakes one thread at a time. Unlike one on a condition variable, that thread serves its seats
-/// meanwhile. In the current pool it starts only broadcasts, since the ringer has a seat there.
+/// meanwhile.
 ///
 /// Each side writes its own field, fences, and reads the other's, so no ring is lost.
 #[derive(Default)]
@@ -23,11 +23,12 @@ pub struct Bell {
 }
 
 impl Bell {
-    /// Returns once it has rung since the last wait.
-    pub fn wait(&self) {
+    /// Returns once it has rung since the last wait. If it `stays_patient`, it starts only broadcasts
+    /// in the current pool, so the ringer must be running there and need no other work.
+    pub fn wait(&self, stays_patient: bool) {
         let _frame = local::enter(local::frame().child());
         let mut wait = Wait::new(Ancestor::NONE, &Duration::ZERO);
-        wait.stays_patient = true;
+        wait.stays_patient = stays_patient;
         unwind::forbid(|| wait.until(self));
         self.has_rung.swap(false, Acquire);
     }

@@ -187,10 +187,7 @@ impl Occupant<'_> {
             let own = self.search_own().or_else(newest_offer);
             let Some(lead) = own.or_else(others) else { return false };
             if let Some(work) = self.take(lead, Wanted::Anything) {
-                let yields = &self.seat.progress.yields;
-                yields.store(yields.load(Relaxed) + 1, Relaxed);
-                self.run_or_lend(work, own.is_none());
-                yields.store(yields.load(Relaxed) - 1, Relaxed);
+                self.yield_to(work, own.is_none());
                 return true;
             }
         }
@@ -214,10 +211,21 @@ impl Scheduler {
         self.with_occupant(|occupant| occupant.map(|occupant| occupant.run_one(search)))
     }
 
-    /// Whether this thread has a seat from one that is in a yield, and so may hold any lock.
-    pub fn stands_in_for_yield() -> bool {
+    /// [`run_one`](Self::run_one) for a thread that holds a lock which the work might wait for.
+    pub fn run_one_under_lock(&self, search: Search) -> Option<bool> {
+        self.with_occupant(|occupant| {
+            let yields = &occupant?.seat.progress.yields_under_lock;
+            yields.store(yields.load(Relaxed) + 1, Relaxed);
+            let has_run = occupant?.run_one(search);
+            yields.store(yields.load(Relaxed) - 1, Relaxed);
+            Some(has_run)
+        })
+    }
+
+    /// Whether this thread has a seat from one that is in [such a call](Self::run_one_under_lock).
+    pub fn stands_in_under_lock() -> bool {
         let is_lent_by_yield = |own: &Occupant<'_>| {
-            own.seat.tenancy.is_shared() && own.seat.progress.yields.load(Relaxed) > 0
+            own.seat.tenancy.is_shared() && own.seat.progress.yields_under_lock.load(Relaxed) > 0
         };
         Occupant::with_held(|held| held.unlent().any(is_lent_by_yield))
     }

@@ -5,7 +5,10 @@
 //! - A thread inside a background task leaves work that the task does not need to a *stand-in* thread.
 //!   That work might wait for the task, which could then never go on. A stand-in that is stuck gives
 //!   the seat back. So waits on task handles finish whenever they form no cycle.
+//! - Work that a yield starts may yield in turn, as often as there is work. A thread that has gone deep
+//!   that way leaves the next to a deputy.
 
+use std::ptr;
 use std::sync::Arc;
 
 use super::Scheduler;
@@ -22,6 +25,9 @@ use crate::sys::clock::Moment;
 use crate::sys::sync::Mutex;
 use crate::sys::unwind;
 
+/// How much of one thread's stack a chain of yields may take. It leaves room on a caller's 1 MiB.
+const NESTED_YIELD_BYTES: usize = 512 << 10;
+
 /// The seats that one wait has lent, and must get back before it ends.
 #[derive(Default)]
 pub(super) struct Loans {
@@ -33,7 +39,7 @@ pub(super) struct Loans {
 
 fn bit(occupant: &Occupant<'_>) -> u32 {
     let place =
-        Occupant::with_held(|mut held| held.position(|other| std::ptr::addr_eq(other, occupant)));
+        Occupant::with_held(|mut held| held.position(|other| ptr::addr_eq(other, occupant)));
     1 << place.unwrap_or(0).min(31)
 }
 
@@ -109,10 +115,6 @@ impl Loans {
         is_unrelated: bool,
         awaited: Ancestor,
     ) -> Option<Work> {
-        let is_for_own_threads =
-            matches!(&work, Work::Broadcast(turn) if turn.notice().is_for_own_threads);
-        let needs_own_thread =
-            (is_for_own_threads && occupant.role != Role::Own) || !occupant.is_usable();
         let is_unsafe_on_top = || {
             let frame = local::frame();
             let may_wait_for_task = || {
@@ -122,20 +124,20 @@ impl Loans {
             (is_unrelated && occupant.role == Role::Borrower)
                 || (frame.traits().has(Traits::IN_TASK) && may_wait_for_task())
         };
-        if (needs_own_thread || is_unsafe_on_top()) && occupant.scheduler.has_threads() {
-            self.lend(occupant, work, needs_own_thread)
+        if occupant.needs_own_thread(&work) || is_unsafe_on_top() {
+            self.lend(occupant, work)
         } else {
             Some(work)
         }
     }
 
+    /// Returns the work if there can be no deputy.
     #[cold]
-    fn lend(
-        &mut self,
-        occupant: &Occupant<'_>,
-        mut work: Work,
-        needs_own_thread: bool,
-    ) -> Option<Work> {
+    fn lend(&mut self, occupant: &Occupant<'_>, mut work: Work) -> Option<Work> {
+        if !occupant.scheduler.has_threads() {
+            return Some(work);
+        }
+        let needs_own_thread = occupant.needs_own_thread(&work);
         if let Work::Broadcast(turn) = &mut work {
             turn.is_isolated = local::frame().traits().has(Traits::ISOLATED);
         }
@@ -166,14 +168,38 @@ impl Occupant<'_> {
         Tenant { number: self.tenant, parker: local::parker(), is_own_thread, need: Need::None }
     }
 
+    #[inline]
+    fn needs_own_thread(&self, work: &Work) -> bool {
+        let is_for_own_threads =
+            matches!(work, Work::Broadcast(turn) if turn.notice().is_for_own_threads);
+        (is_for_own_threads && self.role != Role::Own) || !self.is_usable()
+    }
+
     /// Runs `work` here or on a deputy, and returns when this thread has the seat again.
     pub(super) fn run_or_lend(&self, work: Work, is_unrelated: bool) {
+        self.run_unless_lent(|loans| {
+            loans.lend_if_needed(self, work, is_unrelated, Ancestor::NONE)
+        });
+    }
+
+    /// The same for a yield.
+    pub(super) fn yield_to(&self, work: Work, is_unrelated: bool) {
+        let (here, outer) = (ptr::from_ref(&work).addr(), self.first_yield.get());
+        let first = if outer == 0 { here } else { outer };
+        self.first_yield.set(first);
+        if first.abs_diff(here) < NESTED_YIELD_BYTES {
+            self.run_or_lend(work, is_unrelated);
+        } else {
+            self.run_unless_lent(|loans| loans.lend(self, work));
+        }
+        self.first_yield.set(outer);
+    }
+
+    fn run_unless_lent(&self, lend: impl FnOnce(&mut Loans) -> Option<Work>) {
         let mut wait = Wait::new(Ancestor::NONE, &self.scheduler.settings.spin);
-        unwind::forbid(|| {
-            match wait.loans.lend_if_needed(self, work, is_unrelated, Ancestor::NONE) {
-                mut work @ Some(_) => drop(self.execute(&mut work, How::default())),
-                None => _ = wait.until(&Latch::new(0)),
-            }
+        unwind::forbid(|| match lend(&mut wait.loans) {
+            mut work @ Some(_) => drop(self.execute(&mut work, How::default())),
+            None => _ = wait.until(&Latch::new(0)),
         });
     }
 

@@ -49,6 +49,8 @@ pub(crate) struct Occupant<'a> {
     pub(super) watcher: Cell<*const AtomicBool>,
     /// The loop whose piece it took with nothing else on its stack, and when.
     pub(super) base_loop: Cell<Option<(Frame, Moment)>>,
+    /// Where on its stack the outermost yield is, or 0.
+    pub(super) first_yield: Cell<usize>,
     /// The seat that its last search ended at.
     pub(super) last_victim: Cell<usize>,
     pub(super) meter: Meter,
@@ -115,6 +117,7 @@ impl<'a> Occupant<'a> {
             announced: [Cell::new(0), Cell::new(0)],
             watcher: Cell::new(ptr::null()),
             base_loop: Cell::new(None),
+            first_yield: Cell::new(0),
             last_victim: Cell::new(index),
             meter: Meter::default(),
             outer: Cell::new(ptr::null()),

@@ -102,8 +102,8 @@ impl<'scope> Scope<'scope> {
     pub fn invite(&self, task: impl FnOnce(&Self) + Send + 'scope) {
         let task = self.admit(|scope| {
             let child = local::frame().child();
-            let _frame =
-                local::enter(Child { traits: child.traits.with(Traits::IN_TASK), ..child });
+            let traits = child.traits.with(Traits::IN_TASK);
+            let _frame = local::enter(Child { traits, task_pool: Child::NO_POOL, ..child });
             task(scope);
         });
         self.scheduler().invitations.push(task, Order::Lifo, 0);

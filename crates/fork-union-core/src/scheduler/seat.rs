@@ -37,8 +37,8 @@ pub(super) struct Progress {
     pub(super) has_posted: AtomicBool,
     pub(super) spawns_at_post: AtomicUsize,
     pub(super) broadcasts: Cursor,
-    /// How many of them are in a yield.
-    pub(super) yields: AtomicUsize,
+    /// How many of them are in a yield and hold a lock.
+    pub(super) yields_under_lock: AtomicUsize,
 }
 
 impl Seat {

@@ -85,8 +85,14 @@ pub(crate) struct Child {
     /// The address of the job or task that it runs, if others know it by that, or else 0.
     pub(crate) id: usize,
     pub(crate) traits: Traits,
-    /// If it runs a detached task, an address that stands for the task's pool, or else 0.
+    /// If it runs a detached task, an address that stands for the task's pool. Otherwise
+    /// [`NO_POOL`](Self::NO_POOL) or 0.
     pub(crate) task_pool: usize,
+}
+
+impl Child {
+    /// For an invitation, which begins a task of its own but is not detached.
+    pub(crate) const NO_POOL: usize = 1;
 }
 
 /// Names a frame, which need not exist yet.

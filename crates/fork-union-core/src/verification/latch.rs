@@ -51,7 +51,7 @@ fn a_bell_wakes_its_waiter() {
     model(3, || {
         race(
             (Bell::default(), Data::default()),
-            |(bell, data)| (bell.wait(), assert_eq!(data.get(), 1)).1,
+            |(bell, data)| (bell.wait(false), assert_eq!(data.get(), 1)).1,
             |(bell, data)| (data.bump(), bell.ring()).1,
         );
     });

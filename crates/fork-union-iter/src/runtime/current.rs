@@ -4,6 +4,7 @@ use fork_union_core::Stats;
 use fork_union_core::scheduler::{Scheduler, Search};
 
 use super::global::with_scheduler;
+use super::source_lock::holds_source_lock;
 
 /// The most threads that a pool can have. A larger request is cut down to it.
 ///
@@ -88,7 +89,9 @@ pub enum Yield {
 }
 
 pub(super) fn yield_in(scheduler: &Scheduler, search: Search) -> Option<Yield> {
-    scheduler.run_one(search).map(|ran| if ran { Yield::Executed } else { Yield::Idle })
+    let run_one =
+        if holds_source_lock() { Scheduler::run_one_under_lock } else { Scheduler::run_one };
+    run_one(scheduler, search).map(|ran| if ran { Yield::Executed } else { Yield::Idle })
 }
 
 /// Runs one piece of the current pool's pending work, from any thread. `None` outside any pool.

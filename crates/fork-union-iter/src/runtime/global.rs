@@ -101,6 +101,15 @@ fn is_in_async_runtime() -> bool {
     false
 }
 
+/// Runs `body` on this thread or, if it could not block there, on a new one.
+pub(crate) fn outside_async_runtime(body: impl Fn() + Sync) {
+    let runs_elsewhere =
+        || thread::scope(|scope| thread::Builder::new().spawn_scoped(scope, &body).is_ok());
+    if !(is_in_async_runtime() && runs_elsewhere()) {
+        body();
+    }
+}
+
 /// What all of the facade's pools start from.
 pub(super) fn base_builder() -> Builder {
     Builder::default().on_panic(|_| {

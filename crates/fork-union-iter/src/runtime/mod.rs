@@ -8,6 +8,7 @@ mod global;
 mod join;
 mod pool;
 mod scope;
+pub(crate) mod source_lock;
 mod spawn;
 mod thread;
 
@@ -26,5 +27,5 @@ pub use spawn::{spawn, spawn_fifo, submit};
 pub use thread::ThreadBuilder;
 
 pub(crate) use current::{has_spare_work, may_run_here};
-pub(crate) use global::{global_scheduler, with_scheduler};
+pub(crate) use global::{global_scheduler, outside_async_runtime, with_scheduler};
 pub(crate) use join::fork;

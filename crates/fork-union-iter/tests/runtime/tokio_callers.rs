@@ -56,6 +56,18 @@ fn an_ordered_map_may_block_on_a_future_even_if_its_source_waits_for_the_consume
 }
 
 #[test]
+fn the_source_of_an_ordered_map_may_block_on_a_future() {
+    for threads in ["1", "2", "8"] {
+        isolated(&[("RAYON_NUM_THREADS", threads)], || {
+            let runtime = runtime();
+            let source = (0..100).map(|n| runtime.handle().block_on(async { n + 1 }));
+            let is_whole = async { source.par_map_ordered(1, |n| n, |all| all.eq(1..=100)) };
+            assert!(runtime.block_on(is_whole));
+        });
+    }
+}
+
+#[test]
 fn items_may_use_blocking_send() {
     isolated(&[], || {
         runtime().block_on(async {

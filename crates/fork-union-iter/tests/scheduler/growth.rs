@@ -195,3 +195,23 @@ fn large_results_fit_the_stack_of_a_caller() {
         assert!(caller.spawn(move || pool.run(histogram)).unwrap().join().unwrap());
     });
 }
+
+#[test]
+fn work_that_yields_nests_deeper_than_any_one_stack() {
+    everywhere(|pool| {
+        let _blocked = pool.leave_free(1);
+        for shape in
+            [SCOPE, JOINS, |len, body| (0..len).into_par_iter().with_max_len(1).for_each(body)]
+        {
+            let ran = AtomicUsize::new(0);
+            let item = |_| {
+                let mut ballast = [0_u8; 32 << 10];
+                std::hint::black_box(&mut ballast);
+                rayon::yield_now();
+                ran.fetch_add(1, SeqCst);
+            };
+            pool.run(|| shape(400, &item));
+            assert_eq!(ran.into_inner(), 400);
+        }
+    });
+}

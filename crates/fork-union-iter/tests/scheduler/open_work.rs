@@ -3,6 +3,7 @@
 use std::sync::{Barrier, mpsc};
 use std::thread;
 
+use fork_union_iter::prelude::*;
 use fork_union_iter::{self as rayon, Yield};
 
 use crate::pools::everywhere;
@@ -140,5 +141,24 @@ fn a_loop_that_turns_slow_after_many_tiny_runs_gets_every_thread() {
                 meet(shape, pool.threads);
             });
         }
+    });
+}
+
+#[test]
+fn a_thread_that_polls_with_yields_is_a_full_taker_of_a_bridge() {
+    everywhere(|pool| {
+        let (_blocked, progress) = (pool.leave_free(2), Count::default());
+        let pair = std::sync::Barrier::new(2);
+        let bridge = || {
+            progress.raise();
+            (0..4).inspect(|_| shapes::linger()).par_bridge().for_each(|_| _ = pair.wait());
+            progress.raise();
+        };
+        let poll = || {
+            progress.wait_for(1);
+            testkit::wait_until(|| rayon::yield_now().is_some() && progress.get() == 2);
+        };
+        pool.run(|| rayon::join(poll, bridge));
+        assert_eq!(progress.get(), 2);
     });
 }

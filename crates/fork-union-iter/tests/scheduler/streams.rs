@@ -9,7 +9,8 @@ use fork_union_core as fu;
 use fork_union_iter::{self as rayon, extras::*, prelude::*};
 use testkit::{isolated, wait_until, watchdog};
 
-use crate::pools::{Pool, everywhere};
+use crate::pools::{Pool, built, everywhere};
+use crate::shapes::linger;
 
 /// A loop whose caller often outwaits its patience.
 fn uneven_loop(n: u64) -> u64 {
@@ -159,5 +160,75 @@ fn a_consumer_that_stays_out_is_served_by_a_waiting_thread() {
             move |results| results.for_each(|n| feed.send(n).unwrap()),
         );
         assert_eq!(relay.wait(), 190);
+    });
+}
+
+#[test]
+fn the_consumer_may_spawn_the_task_that_feeds_the_source() {
+    everywhere(|pool| {
+        let _blocked = pool.leave_free(2);
+        let crawl = || {
+            let (feed, source) = mpsc::channel();
+            feed.send(0).unwrap();
+            let follow = |&n: &u64| {
+                let feed = feed.clone();
+                rayon::spawn(move || _ = feed.send(n + 1));
+            };
+            let pages = source.into_iter().take(10);
+            pages.par_map_ordered(4, uneven_loop, |results| results.inspect(follow).sum::<u64>())
+        };
+        assert_eq!(pool.run(crawl), 45);
+    });
+}
+
+#[test]
+fn the_results_may_be_consumed_in_a_pool_that_the_map_calls() {
+    everywhere(|pool| {
+        let other = built(1);
+        let map = |n: u32| (linger(), other.install(|| n)).1;
+        let sum = || (0..20).par_map_ordered(4, map, |results| other.install(|| results.sum()));
+        on_few_threads(pool, || assert_eq!(190_u32, sum()));
+    });
+}
+
+#[test]
+fn a_loop_on_every_thread_may_feed_the_source_of_a_consumer_that_stays_out() {
+    for threads in ["1", "2", "8"] {
+        isolated(&[("RAYON_NUM_THREADS", threads), ("FORK_UNION_CALLER", "0")], || {
+            let (len, (feed, source)) = (20 * rayon::current_num_threads(), mpsc::channel());
+            let item = move |n| (linger(), feed.send(n).unwrap()).1;
+            rayon::spawn(move || (0..len).into_par_iter().for_each(item));
+            let mut source = source.into_iter();
+            source.nth(len / 4).unwrap();
+            // Its first pull lasts until the loop has ended.
+            let rest = std::iter::once(source).map(Iterator::count);
+            assert_eq!(rest.par_map_ordered(4, |n| n + len / 4 + 1, |all| all.last()), Some(len));
+        });
+    }
+}
+
+#[test]
+fn a_waiting_item_in_a_task_starts_no_work_that_needs_its_result() {
+    watchdog(|| {
+        let stream = || {
+            let (consumer, has_helper) = (thread::current().id(), AtomicBool::new(false));
+            let (slow, other, (feed, fed)) = (built(1), &built(1), mpsc::channel());
+            let map = |n: u32| {
+                if thread::current().id() != consumer {
+                    has_helper.store(true, SeqCst);
+                    slow.install(|| thread::sleep(Duration::from_millis(30)));
+                }
+                wait_until(|| has_helper.load(SeqCst));
+                n
+            };
+            rayon::scope(|scope| {
+                (0..4).par_map_ordered(4, map, move |mut results| {
+                    feed.send(results.next().unwrap()).unwrap();
+                    scope.spawn(|_| assert_eq!(other.install(|| fed.into_iter().sum::<u32>()), 6));
+                    results.for_each(|n| feed.send(n).unwrap());
+                });
+            });
+        };
+        built(2).submit(stream).wait();
     });
 }

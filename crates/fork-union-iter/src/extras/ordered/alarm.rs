@@ -38,13 +38,13 @@ pub(super) struct Alarm {
 }
 
 impl Alarm {
-    pub(super) fn sleep_until(&self, is_ready: impl Fn() -> bool) {
+    pub(super) fn sleep_until(&self, stays_patient: bool, is_ready: impl Fn() -> bool) {
         loop {
             self.is_set.store(true, SeqCst);
             if is_ready() {
                 return self.is_set.store(false, SeqCst);
             }
-            self.bell.wait();
+            self.bell.wait(stays_patient);
         }
     }
 

@@ -15,7 +15,9 @@ use fork_union_core::scheduler::Scope;
 
 use super::alarm::{Alarm, spin_until};
 use super::window::Window;
-use crate::runtime::{current_num_threads, current_thread_index, may_run_here};
+use crate::runtime::{
+    current_num_threads, current_thread_index, may_run_here, outside_async_runtime,
+};
 
 /// The ring is allocated up front, so a window that means "no limit" needs one.
 const MAX_WINDOW: usize = 1 << 16;
@@ -85,6 +87,11 @@ impl<I: Iterator, U, M> Stream<I, U, M> {
         !self.source.is_taken.swap(true, SeqCst)
     }
 
+    fn give_up_source(&self) {
+        self.source.is_taken.store(false, SeqCst);
+        self.alarm.ring_if(|| self.has_ended.load(SeqCst) || self.window.is_empty());
+    }
+
     fn may_pull(&self) -> bool {
         !self.has_ended.load(SeqCst) && !self.source.is_taken.load(SeqCst)
     }
@@ -141,20 +148,30 @@ where
                     || (maps && self.window.has_unclaimed())
             };
             if !spin_until(is_ready) {
-                self.alarm.sleep_until(is_ready);
+                // A task might block on the results, so none starts here while this pool maps the
+                // next. With nothing in flight, the source may be waiting for that very task.
+                let is_at_home = scope.scheduler().thread_index().is_some();
+                self.alarm.sleep_until(is_at_home && !self.window.is_empty(), is_ready);
             }
         }
     }
 
     /// For a consumer that has the source. If it may not map, it has the pool do that for it: unlike
-    /// an invitation, a call finds a thread even if all are waiting.
+    /// an invitation, a call finds a thread even if all are waiting. But a call may run on top of
+    /// what feeds the source, so it must not be the one to pull.
     fn pull_front<'s>(&'s self, front: u64, maps: bool, scope: &Scope<'s>) {
         let pull = || self.pull(|_| front + 1, scope);
         if maps {
-            return pull();
+            pull();
+        } else {
+            outside_async_runtime(pull);
+        }
+        if maps || !self.window.has_unclaimed() {
+            return self.give_up_source();
         }
         scope.scheduler().install(|| {
-            pull();
+            // Any earlier, and the thread that this call needs might have blocked in the source.
+            self.give_up_source();
             self.recruit(scope);
             let mut bite = 0..0;
             while self.map_one(&mut bite) && !bite.is_empty() {}
@@ -182,6 +199,7 @@ where
                         |room| if self.caller_maps { room.end } else { room.start + 1 },
                         scope,
                     );
+                    self.give_up_source();
                 }
                 self.recruit(scope);
             }
@@ -193,8 +211,8 @@ where
         self.recruit(scope);
     }
 
-    /// Pulls items while there is room, up to the position that `limit` picks. It ends by
-    /// giving up the source, which the caller has taken.
+    /// Pulls items while there is room, up to the position that `limit` picks. The caller has
+    /// taken the source.
     fn pull<'s>(&'s self, limit: impl FnOnce(&Range<u64>) -> u64, scope: &Scope<'s>) {
         let mut items = self.source.items.lock().unwrap_or_else(PoisonError::into_inner);
         let room = self.window.room();
@@ -216,9 +234,6 @@ where
                 self.has_ended.store(true, SeqCst);
             }
         }
-        drop(items);
-        self.source.is_taken.store(false, SeqCst);
-        self.alarm.ring_if(|| self.has_ended.load(SeqCst) || self.window.is_empty());
     }
 
     /// Maps an item, and tells whether there was one.

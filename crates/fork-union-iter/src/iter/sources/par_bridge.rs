@@ -11,9 +11,8 @@
 use crate::iter::plumbing::{Folder, UnindexedProducer, bridge_unindexed};
 use crate::producers::unindexed;
 use crate::runtime::current_num_threads;
+use crate::runtime::source_lock::{SourceLock, is_under_source_lock};
 use fork_union_core::clock::Moment;
-use fork_union_core::scheduler::Scheduler;
-use std::cell::Cell;
 use std::hint;
 use std::iter::Fuse;
 use std::sync::atomic::Ordering::Relaxed;
@@ -97,29 +96,13 @@ impl<I: Iterator> Source<I> {
         // A source's `next` can yield to the pool and so start a taker of any bridge, even its
         // own, here or on a deputy. That one must not wait for a lock while this thread holds one.
         // It can leave, because whoever has the lock carries on.
-        let outer = WasInNext(IN_NEXT.replace(true));
-        let may_block = || !outer.0 && !Scheduler::stands_in_for_yield();
+        let attempt = SourceLock::enter();
         let mut items = match self.items.try_lock() {
-            Err(TryLockError::WouldBlock) if may_block() => self.items.lock().ok(),
+            Err(TryLockError::WouldBlock) if attempt.may_block() => self.items.lock().ok(),
             tried => tried.ok(),
         }?;
         self.taken.store(self.taken.load(Relaxed).wrapping_add(1), Relaxed);
         items.next()
-    }
-}
-
-thread_local! {
-    /// Whether this thread is inside the `next` of some bridged iterator.
-    static IN_NEXT: Cell<bool> = const { Cell::new(false) };
-}
-
-/// Restores [`IN_NEXT`], also on a panic.
-struct WasInNext(bool);
-
-impl Drop for WasInNext {
-    #[inline]
-    fn drop(&mut self) {
-        IN_NEXT.set(self.0);
     }
 }
 
@@ -214,8 +197,7 @@ impl<I: Iterator + Send> UnindexedProducer for Takers<'_, I> {
         // Takers picked up inside a `next` stay whole: this thread would wait for the other half,
         // and that might wait for a lock held here. The first taker's splits start the bridge,
         // so its lock is not among those.
-        let may_hold_lock = IN_NEXT.get() || Scheduler::stands_in_for_yield();
-        let half = if may_hold_lock && !self.has_first { 0 } else { self.count / 2 };
+        let half = if is_under_source_lock() && !self.has_first { 0 } else { self.count / 2 };
         let back = (half > 0).then_some(Self { count: half, has_first: false, ..self });
         (Self { count: self.count - half, ..self }, back)
     }
