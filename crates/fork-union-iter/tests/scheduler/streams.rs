@@ -75,8 +75,11 @@ fn every_thread_gets_an_item_before_the_first_ends() {
             );
             assert_eq!(leaders, 1);
         };
-        meet();
-        pool.run(meet);
+        // Narrow pools have the closest races at the start, and are quick to repeat.
+        for _ in 0..(2000 / pool.threads.pow(2)).max(1) {
+            meet();
+            pool.run(meet);
+        }
     });
 }
 

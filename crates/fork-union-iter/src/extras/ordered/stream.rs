@@ -137,7 +137,11 @@ where
             let must_pull = || self.window.is_empty() && self.may_pull();
             if must_pull() {
                 if (maps || !spin_until(|| !must_pull())) && self.take_source() {
-                    self.pull_front(front, maps, scope);
+                    if maps {
+                        self.map_front(front, scope);
+                    } else {
+                        self.hand_over_front(front, scope);
+                    }
                 }
                 continue;
             }
@@ -156,17 +160,31 @@ where
         }
     }
 
-    /// For a consumer that has the source. If it may not map, it has the pool do that for it: unlike
-    /// an invitation, a call finds a thread even if all are waiting. But a call may run on top of
-    /// what feeds the source, so it must not be the one to pull.
-    fn pull_front<'s>(&'s self, front: u64, maps: bool, scope: &Scope<'s>) {
-        let pull = || self.pull(|_| front + 1, scope);
-        if maps {
-            pull();
-        } else {
-            outside_async_runtime(pull);
+    /// For a consumer that has the source. It keeps the item, as it could not pull another while a
+    /// helper was on this one.
+    fn map_front<'s>(&'s self, front: u64, scope: &Scope<'s>) {
+        let mut kept = None;
+        let keep = |position, item| match item {
+            Ok(item) => {
+                kept = Some(item);
+                self.window.push_taken(position);
+            }
+            Err(_) => self.window.push(position, item),
+        };
+        self.pull(|_| front + 1, keep, scope);
+        self.give_up_source();
+        if let Some(item) = kept {
+            self.recruit(scope);
+            self.map_at(front, item);
         }
-        if maps || !self.window.has_unclaimed() {
+    }
+
+    /// The same if it may not map. Unlike an invitation, a call finds a thread even if all are
+    /// waiting. But a call may run on top of what feeds the source, so it must not be the one to pull.
+    fn hand_over_front<'s>(&'s self, front: u64, scope: &Scope<'s>) {
+        let push = |position, item| self.window.push(position, item);
+        outside_async_runtime(|| self.pull(|_| front + 1, push, scope));
+        if !self.window.has_unclaimed() {
             return self.give_up_source();
         }
         scope.scheduler().install(|| {
@@ -197,6 +215,7 @@ where
                 if self.take_source() {
                     self.pull(
                         |room| if self.caller_maps { room.end } else { room.start + 1 },
+                        |position, item| self.window.push(position, item),
                         scope,
                     );
                     self.give_up_source();
@@ -213,7 +232,12 @@ where
 
     /// Pulls items while there is room, up to the position that `limit` picks. The caller has
     /// taken the source.
-    fn pull<'s>(&'s self, limit: impl FnOnce(&Range<u64>) -> u64, scope: &Scope<'s>) {
+    fn pull<'s>(
+        &'s self,
+        limit: impl FnOnce(&Range<u64>) -> u64,
+        mut push: impl FnMut(u64, Outcome<I::Item>),
+        scope: &Scope<'s>,
+    ) {
         let mut items = self.source.items.lock().unwrap_or_else(PoisonError::into_inner);
         let room = self.window.room();
         for position in room.start..room.end.min(limit(&room)) {
@@ -228,7 +252,7 @@ where
             let item = panic::catch_unwind(AssertUnwindSafe(|| items.next())).transpose();
             let is_last = !matches!(item, Some(Ok(_)));
             if let Some(item) = item {
-                self.window.push(position, item);
+                push(position, item);
             }
             if is_last {
                 self.has_ended.store(true, SeqCst);
@@ -239,8 +263,12 @@ where
     /// Maps an item, and tells whether there was one.
     fn map_one(&self, bite: &mut Range<u64>) -> bool {
         let Some((position, item)) = self.window.take_item(bite) else { return false };
+        self.map_at(position, item);
+        true
+    }
+
+    fn map_at(&self, position: u64, item: I::Item) {
         self.window.finish(position, panic::catch_unwind(AssertUnwindSafe(|| (self.map)(item))));
         self.alarm.ring_if(|| self.window.is_done(self.window.in_flight().start));
-        true
     }
 }

@@ -85,6 +85,11 @@ impl<T, U> Window<T, U> {
     /// Adds what the source gave, at the first position of [`room`](Self::room).
     pub(super) fn push(&self, position: u64, item: Outcome<T>) {
         *self.slot(position) = item.map_or_else(|payload| Slot::Done(Err(payload)), Slot::Item);
+        self.push_taken(position);
+    }
+
+    /// The same for an item that the caller keeps, and will [`finish`](Self::finish).
+    pub(super) fn push_taken(&self, position: u64) {
         self.pushed.store(position + 1, SeqCst);
     }
 
