@@ -249,7 +249,7 @@ impl Builder {
         let spin = self.spin.or_else(environment::spin_time).unwrap_or(default);
         let times_threads = self.settings.times_threads || reports_stats;
         let may_stay_out = !matches!(self.settings.callers, Callers::TakePart);
-        let cores = may_stay_out.then(placement::available_cpus);
+        let cores = may_stay_out.then(placement::cpus_in_mask);
         Settings { spin, times_threads, cores, ..self.settings.clone() }
     }
 

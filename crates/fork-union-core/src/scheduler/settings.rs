@@ -60,7 +60,7 @@ pub(crate) struct Settings {
     pub(crate) callers: Callers,
     pub(crate) spin: Duration,
     pub(crate) stack_size: Option<usize>,
-    /// How many cores the process may use, if callers may stay out.
+    /// How many cores its threads may run on, if callers may stay out.
     pub(crate) cores: Option<usize>,
     pub(crate) breadth_first: bool,
     pub(crate) fixed_pieces: Option<usize>,

@@ -126,7 +126,8 @@ impl<'a> Worker<'a> {
 
     fn serve(&mut self) {
         let Occupant { scheduler, seat, index, .. } = *self.occupant;
-        let mut step = Step::Last;
+        // A new thread spins first, or the OS would put the next one on the same core.
+        let mut step = self.spin.pause();
         self.occupant.switch_to(Activity::Spinning);
         loop {
             let lead = self.search(step);

@@ -70,6 +70,12 @@ pub(super) fn affinity_mask() -> Option<Vec<usize>> {
     (!cores.is_empty()).then(|| cores.iter().map(|core| core.id).collect())
 }
 
+/// How many CPUs the calling thread may run on. Reading a quota would triple the time of a build.
+pub(super) fn cpus_in_mask() -> usize {
+    let mask = if cfg!(any(simulated, loom, miri)) { None } else { affinity_mask() };
+    mask.map_or_else(available_cpus, |mask| mask.len())
+}
+
 /// How many CPUs the calling thread's mask and quota allow, or 1 if that is unknown.
 pub(super) fn available_cpus() -> usize {
     let cpus = crate::sys::process::available_parallelism().map_or(1, NonZero::get);
