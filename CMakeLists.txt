@@ -1,5 +1,5 @@
 # The pool for C and C++ projects: see docs/cpp.md. Rust projects do not use this file.
-cmake_minimum_required(VERSION 3.21...3.31)
+cmake_minimum_required(VERSION 4.4)
 
 file(STRINGS Cargo.toml version REGEX "^version = " LIMIT_COUNT 1)
 string(REGEX MATCH "[0-9.]+" version "${version}")

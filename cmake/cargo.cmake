@@ -90,7 +90,8 @@ endif()
 add_custom_command(
   OUTPUT "${library}"
   BYPRODUCTS ${byproducts}
-  COMMAND "${CMAKE_COMMAND}" -E env --unset=MAKEFLAGS "RUSTC=${rustc}" CARGO_PROFILE_RELEASE_LTO=${lto}
+  COMMAND "${CMAKE_COMMAND}" -E env --unset=MAKEFLAGS --unset=MFLAGS
+          "RUSTC=${rustc}" CARGO_PROFILE_RELEASE_LTO=${lto}
           "${FORK_UNION_CARGO}" rustc --locked --release --package fork-union-c --crate-type ${crate_type}
           --target "${target}" --target-dir "${PROJECT_BINARY_DIR}/cargo" -- ${rustc_options}
   COMMAND "${CMAKE_COMMAND}" -E touch_nocreate "${library}"

@@ -70,6 +70,6 @@ jobs:
     timeout-minutes: 15
     steps:
       - uses: actions/checkout@v4
-      - run: rustup toolchain install 1.88 --profile minimal --no-self-update
+      - run: rustup toolchain install 1.100 --profile minimal --no-self-update
       - run: sudo apt-get update && sudo apt-get install -y libhwloc-dev libudev-dev
-      - run: cargo +1.88 check --package fork-union-c --package fork-union-core --package fork-union-iter --all-features
+      - run: cargo +1.100 check --package fork-union-c --package fork-union-core --package fork-union-iter --all-features

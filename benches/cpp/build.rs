@@ -16,8 +16,8 @@ fn compile() {
     println!("cargo::rustc-env=BACKEND={backend}");
 
     let mut build = cc::Build::new();
-    // Taskflow needs C++20. Without `errno` a square root is one instruction, as in Rust.
-    build.cpp(true).std("c++20").flag("-fno-math-errno").define("NDEBUG", None);
+    // Without `errno` a square root is one instruction, as in Rust.
+    build.cpp(true).std("c++23").flag("-fno-math-errno").define("NDEBUG", None);
     build.define(&backend.to_uppercase().replace('-', "_"), None).file("src/workloads.cpp");
     for headers in ["DEP_FORK_UNION_C_INCLUDE", "DEP_FORKUNION_INCLUDE"].map(env::var) {
         let Ok(headers) = headers else { continue };
@@ -41,7 +41,7 @@ fn compile() {
     }
     if let Err(error) = build.try_compile("workloads") {
         // `cargo xtask bench` shows the last line.
-        eprintln!("{error}\n{backend} needs a C++20 compiler and {needs}");
+        eprintln!("{error}\n{backend} needs a C++23 compiler and {needs}");
         process::exit(1);
     }
     library.inspect(|library| println!("cargo::rustc-link-lib={library}"));

@@ -6,12 +6,16 @@ fn main() {
     }
     #[cfg(feature = "openmp")]
     {
-        cc::Build::new().file("src/bin/openmp.c").flag("-fopenmp").compile("openmp_loops");
+        cc::Build::new()
+            .std("c23")
+            .file("src/bin/openmp.c")
+            .flag("-fopenmp")
+            .compile("openmp_loops");
         println!("cargo::rustc-link-lib=gomp");
     }
     #[cfg(feature = "onetbb")]
     {
-        cc::Build::new().cpp(true).std("c++17").file("src/bin/onetbb.cpp").compile("onetbb_loops");
+        cc::Build::new().cpp(true).std("c++23").file("src/bin/onetbb.cpp").compile("onetbb_loops");
         println!("cargo::rustc-link-lib=tbb");
     }
 }

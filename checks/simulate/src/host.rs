@@ -45,6 +45,7 @@ fn round_trip() -> u64 {
         let nanos = each(|| {
             count += 1;
             ping.0.store(count, Release);
+            #[expect(clippy::missing_spin_loop, reason = "a pause would be timed with the trip")]
             while pong.0.load(Acquire) != count {}
         });
         ping.0.store(STOP, Release);

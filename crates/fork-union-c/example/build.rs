@@ -2,7 +2,7 @@
 
 fn main() {
     let headers = std::env::var("DEP_FORK_UNION_C_INCLUDE").expect("fork-union-c sets it");
-    cc::Build::new().cpp(true).std("c++17").include(&headers).file("src/rows.cpp").compile("rows");
+    cc::Build::new().cpp(true).std("c++23").include(&headers).file("src/rows.cpp").compile("rows");
     println!("cargo::rerun-if-changed=src/rows.cpp");
     println!("cargo::rerun-if-changed={headers}");
 }

@@ -2,8 +2,8 @@
 enable_language(CXX)
 find_package(Threads REQUIRED)
 
-set(CMAKE_C_STANDARD 11)
-set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_EXTENSIONS OFF)
 # Compilers keep quiet about system headers, which those of an imported target would be.
 set(CMAKE_NO_SYSTEM_FROM_IMPORTED ON)
@@ -26,6 +26,9 @@ endfunction()
 
 fork_union_test(c c_api.c)
 fork_union_test(cpp cpp_api.cpp)
+# The header goes into other people's programs, which may be on an older standard.
+fork_union_test(cpp17 cpp_api.cpp)
+set_target_properties(cpp17 PROPERTIES CXX_STANDARD 17)
 if(MSVC)
   return()
 endif()

@@ -14,7 +14,8 @@
 #include <unistd.h>
 #endif
 
-enum { MAX_TASKS = 1000, MAX_THREADS = 8 };
+constexpr size_t MAX_TASKS = 1000;
+constexpr size_t MAX_THREADS = 8;
 
 #define SUCCEEDS(call) CHECK((call) == FORK_UNION_OK)
 #define FAILS(call, status, words)                                                                 \
@@ -24,7 +25,7 @@ typedef fork_union_status_t loop_t(fork_union_pool_t const *, size_t, fork_union
                                    void *);
 static loop_t *loop_number(size_t index) {
     loop_t *loops[] = {fork_union_for_n, fork_union_for_slices, fork_union_for_n_dynamic};
-    return index < 3 ? loops[index] : NULL;
+    return index < 3 ? loops[index] : nullptr;
 }
 
 typedef struct {
@@ -82,34 +83,34 @@ static void use_and_stop(fork_union_pool_t *pool, size_t threads) {
     SUCCEEDS(fork_union_stop(pool));
 }
 
-static void a_failed_start_names_its_cause(void) {
+static void a_failed_start_names_its_cause() {
     fork_union_options_t options = fork_union_default_options();
     fork_union_pool_t *pool = (fork_union_pool_t *)&options;
     CHECK(strcmp(fork_union_error_message(), "") == 0);
     FAILS(fork_union_spawn(0, &pool), ZERO_THREADS, "zero");
-    CHECK(pool == NULL);
+    CHECK(pool == nullptr);
     FAILS(fork_union_spawn(SIZE_MAX, &pool), TOO_MANY_THREADS, "limit");
     options.stack_size = SIZE_MAX / 2;
     FAILS(fork_union_spawn_with(&options, &pool), START_FAILED, "could not start thread");
 }
 
-static void null_arguments_are_errors(void) {
+static void null_arguments_are_errors() {
     fork_union_pool_t *pool;
-    FAILS(fork_union_spawn(2, NULL), NULL_ARGUMENT, "`pool`");
-    FAILS(fork_union_spawn_with(NULL, &pool), NULL_ARGUMENT, "`options`");
-    CHECK(fork_union_count_threads(NULL) == 0);
-    SUCCEEDS(fork_union_stop(NULL));
+    FAILS(fork_union_spawn(2, nullptr), NULL_ARGUMENT, "`pool`");
+    FAILS(fork_union_spawn_with(nullptr, &pool), NULL_ARGUMENT, "`options`");
+    CHECK(fork_union_count_threads(nullptr) == 0);
+    SUCCEEDS(fork_union_stop(nullptr));
 
     SUCCEEDS(fork_union_spawn(2, &pool));
     for (size_t loop = 0; loop_number(loop); loop++) {
-        FAILS(loop_number(loop)(NULL, 1, visit_range, NULL), NULL_ARGUMENT, "`pool`");
-        FAILS(loop_number(loop)(pool, 1, NULL, NULL), NULL_ARGUMENT, "`callback`");
+        FAILS(loop_number(loop)(nullptr, 1, visit_range, nullptr), NULL_ARGUMENT, "`pool`");
+        FAILS(loop_number(loop)(pool, 1, nullptr, nullptr), NULL_ARGUMENT, "`callback`");
     }
-    FAILS(fork_union_broadcast(NULL, visit_thread, NULL), NULL_ARGUMENT, "`pool`");
-    FAILS(fork_union_broadcast(pool, NULL, NULL), NULL_ARGUMENT, "`callback`");
-    FAILS(fork_union_join(NULL, visit_task, NULL, visit_task, NULL), NULL_ARGUMENT, "`pool`");
-    FAILS(fork_union_join(pool, NULL, NULL, visit_task, NULL), NULL_ARGUMENT, "`a`");
-    FAILS(fork_union_join(pool, visit_task, NULL, NULL, NULL), NULL_ARGUMENT, "`b`");
+    FAILS(fork_union_broadcast(nullptr, visit_thread, nullptr), NULL_ARGUMENT, "`pool`");
+    FAILS(fork_union_broadcast(pool, nullptr, nullptr), NULL_ARGUMENT, "`callback`");
+    FAILS(fork_union_join(nullptr, visit_task, nullptr, visit_task, nullptr), NULL_ARGUMENT, "`pool`");
+    FAILS(fork_union_join(pool, nullptr, nullptr, visit_task, nullptr), NULL_ARGUMENT, "`a`");
+    FAILS(fork_union_join(pool, visit_task, nullptr, nullptr, nullptr), NULL_ARGUMENT, "`b`");
     SUCCEEDS(fork_union_stop(pool));
 }
 
@@ -132,7 +133,7 @@ static void check_thread(void *caller, size_t thread_index) {
     pthread_attr_destroy(&attributes);
 }
 
-static void options_reach_the_threads(void) {
+static void options_reach_the_threads() {
     fork_union_options_t options = {.threads = 3,
                                     .name = "solver",
                                     .stack_size = 16 << 20,
@@ -145,7 +146,7 @@ static void options_reach_the_threads(void) {
     use_and_stop(pool, 3);
 }
 
-static void a_forked_child_still_runs_loops(void) {
+static void a_forked_child_still_runs_loops() {
     fork_union_pool_t *pool;
     int visits[MAX_THREADS] = {0}, status = -1;
     SUCCEEDS(fork_union_spawn(3, &pool));
@@ -162,7 +163,7 @@ static void a_forked_child_still_runs_loops(void) {
 }
 #endif
 
-int main(void) {
+int main() {
     a_failed_start_names_its_cause();
     null_arguments_are_errors();
 

@@ -92,8 +92,7 @@ pub(super) fn patched(name: &str, lock_file: &str) -> Result<Program> {
 pub(super) fn peer(name: &str) -> Result<Program> {
     let mut build = release_build();
     build.args(["--package", "bench-peers", "--bin", name, "--features", name]);
-    // micropool needs takecell 0.1.2, which declares Rust 1.96 but builds on 1.95.
-    executable(build.arg("--ignore-rust-version")).map(Program::new)
+    executable(&mut build).map(Program::new)
 }
 
 /// Where the builds that are not the workspace's own go.

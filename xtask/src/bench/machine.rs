@@ -24,12 +24,13 @@ impl Machine {
     pub(super) fn describe() -> Self {
         let system =
             System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
+        let cpus = system.as_ref().map_or(&[][..], System::cpus);
         let mut rustc = process::Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
         let version = rustc.arg("--version").output().map(|output| output.stdout);
         Self {
-            cpu: system.cpus().first().map_or("unknown CPU", |cpu| cpu.brand().trim()).to_owned(),
+            cpu: cpus.first().map_or("unknown CPU", |cpu| cpu.brand().trim()).to_owned(),
             physical_cores: num_cpus::get_physical(),
-            logical_cores: system.cpus().len(),
+            logical_cores: cpus.len(),
             available_cores: available_cores(),
             system: format!(
                 "{} on {}",

@@ -14,8 +14,9 @@ const EXAMPLE: &str = "--manifest-path crates/fork-union-c/example/Cargo.toml";
 const SHARED: &[&str] = if cfg!(windows) { &["OFF"] } else { &["OFF", "ON"] };
 
 pub(crate) fn run() -> Result<()> {
-    output_of(&mut tool("cmake --version"))
-        .context("the C and C++ tests need CMake, pkg-config and a C++17 compiler")?;
+    output_of(&mut tool("cmake --version")).context(
+        "the C and C++ tests need CMake 4.4, pkg-config, and compilers for C23 and C++23",
+    )?;
     for shared in SHARED {
         let options = "-DFORK_UNION_BUILD_TESTS=ON -DCMAKE_BUILD_TYPE=Release";
         execute(&mut tool(&format!("cmake -B {BUILD} {options} -DBUILD_SHARED_LIBS={shared}")))?;

@@ -1,6 +1,7 @@
 # A project in plain C that finds the installed library in both ways.
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 project(installed LANGUAGES C)
+set(CMAKE_C_STANDARD 23)
 enable_testing()
 
 find_package(fork_union REQUIRED)

@@ -23,60 +23,57 @@ pub(crate) fn heavy() -> bool {
 
 pub(crate) use os::register;
 
-#[cfg(all(target_os = "linux", not(any(miri, loom, simulated))))]
 mod os {
-    const PRIVATE_EXPEDITED: libc::c_int = 1 << 3;
-    const REGISTER_PRIVATE_EXPEDITED: libc::c_int = 1 << 4;
+    cfg_select! {
+        simulated => {
+            pub(super) use machine::interrupt_all;
 
-    fn membarrier(command: libc::c_int) -> bool {
-        // SAFETY: the call takes no pointer.
-        unsafe { libc::syscall(libc::SYS_membarrier, command, 0, 0) == 0 }
-    }
+            pub(crate) fn register() -> bool {
+                true
+            }
+        }
+        all(target_os = "linux", not(any(miri, loom))) => {
+            const PRIVATE_EXPEDITED: libc::c_int = 1 << 3;
+            const REGISTER_PRIVATE_EXPEDITED: libc::c_int = 1 << 4;
 
-    /// Tells whether the pair of fences works in this process.
-    pub(crate) fn register() -> bool {
-        membarrier(REGISTER_PRIVATE_EXPEDITED)
-    }
+            fn membarrier(command: libc::c_int) -> bool {
+                // SAFETY: the call takes no pointer.
+                unsafe { libc::syscall(libc::SYS_membarrier, command, 0, 0) == 0 }
+            }
 
-    pub(super) fn interrupt_all() -> bool {
-        membarrier(PRIVATE_EXPEDITED)
-    }
-}
+            /// Tells whether the pair of fences works in this process.
+            pub(crate) fn register() -> bool {
+                membarrier(REGISTER_PRIVATE_EXPEDITED)
+            }
 
-#[cfg(all(windows, not(any(miri, loom, simulated))))]
-mod os {
-    #[link(name = "kernel32")]
-    unsafe extern "system" {
-        safe fn FlushProcessWriteBuffers();
-    }
+            pub(super) fn interrupt_all() -> bool {
+                membarrier(PRIVATE_EXPEDITED)
+            }
+        }
+        all(windows, not(any(miri, loom))) => {
+            #[link(name = "kernel32")]
+            unsafe extern "system" {
+                safe fn FlushProcessWriteBuffers();
+            }
 
-    pub(crate) fn register() -> bool {
-        true
-    }
+            pub(crate) fn register() -> bool {
+                true
+            }
 
-    pub(super) fn interrupt_all() -> bool {
-        FlushProcessWriteBuffers();
-        true
-    }
-}
+            pub(super) fn interrupt_all() -> bool {
+                FlushProcessWriteBuffers();
+                true
+            }
+        }
+        // In a model both fences are real ones. Elsewhere there is no such call.
+        _ => {
+            pub(crate) fn register() -> bool {
+                cfg!(loom)
+            }
 
-/// In a model both fences are real ones. Elsewhere there is no such call.
-#[cfg(any(miri, loom, not(any(target_os = "linux", windows, simulated))))]
-mod os {
-    pub(crate) fn register() -> bool {
-        cfg!(loom)
-    }
-
-    pub(super) fn interrupt_all() -> bool {
-        cfg!(loom)
-    }
-}
-
-#[cfg(simulated)]
-mod os {
-    pub(super) use machine::interrupt_all;
-
-    pub(crate) fn register() -> bool {
-        true
+            pub(super) fn interrupt_all() -> bool {
+                cfg!(loom)
+            }
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::sync::per_thread;
 
-/// Whether time passes. See the last `source` below.
+/// Whether time passes. See `source` below.
 pub(crate) const RUNS: bool = !cfg!(any(loom, target_os = "unknown"));
 
 /// A point in time, meaningful only against another.
@@ -30,76 +30,69 @@ impl Moment {
     }
 }
 
-/// The time-stamp counter costs a third of `Instant::now`, and never a system call.
-#[cfg(all(target_arch = "x86_64", not(any(miri, loom, simulated, target_os = "unknown"))))]
 mod source {
-    #[inline]
-    pub(super) fn ticks() -> u64 {
-        // SAFETY: every x86-64 processor has the instruction, and it touches no memory.
-        unsafe { std::arch::x86_64::_rdtsc() }
+    cfg_select! {
+        simulated => {
+            pub(super) use {machine::now as ticks, std::convert::identity as nanos};
+        }
+        // Time stands still in a model, which must repeat exactly, and on bare WebAssembly, which
+        // has no clock.
+        any(loom, target_os = "unknown") => {
+            pub(super) fn ticks() -> u64 {
+                0
+            }
+
+            pub(super) fn nanos(ticks: u64) -> u64 {
+                ticks
+            }
+        }
+        // The time-stamp counter costs a third of `Instant::now`, and never a system call.
+        all(target_arch = "x86_64", not(miri)) => {
+            #[inline]
+            pub(super) fn ticks() -> u64 {
+                // SAFETY: every x86-64 processor has the instruction, and it touches no memory.
+                unsafe { std::arch::x86_64::_rdtsc() }
+            }
+
+            /// Counters run at 2 to 4 GHz, which is as exact as any caller needs.
+            #[inline]
+            pub(super) fn nanos(ticks: u64) -> u64 {
+                ticks / 3
+            }
+        }
+        // The virtual counter, which runs at anything from 24 MHz to 1 GHz.
+        all(target_arch = "aarch64", not(miri)) => {
+            use std::arch::asm;
+
+            #[inline]
+            pub(super) fn ticks() -> u64 {
+                let ticks;
+                // SAFETY: Linux, macOS and Windows let programs read the register, and it touches no memory.
+                unsafe { asm!("mrs {}, cntvct_el0", out(reg) ticks, options(nomem, nostack)) };
+                ticks
+            }
+
+            #[inline]
+            pub(super) fn nanos(ticks: u64) -> u64 {
+                let hertz: u64;
+                // SAFETY: programs that may read the counter may read its frequency, which never changes.
+                unsafe { asm!("mrs {}, cntfrq_el0", out(reg) hertz, options(pure, nomem, nostack)) };
+                (ticks as f64 * (1e9 / hertz.max(1) as f64)) as u64
+            }
+        }
+        _ => {
+            use std::{sync::LazyLock, time::Instant};
+
+            pub(super) fn ticks() -> u64 {
+                static EPOCH: LazyLock<Instant> = LazyLock::new(Instant::now);
+                EPOCH.elapsed().as_nanos() as u64
+            }
+
+            pub(super) fn nanos(ticks: u64) -> u64 {
+                ticks
+            }
+        }
     }
-
-    /// Counters run at 2 to 4 GHz, which is as exact as any caller needs.
-    #[inline]
-    pub(super) fn nanos(ticks: u64) -> u64 {
-        ticks / 3
-    }
-}
-
-/// The virtual counter, which runs at anything from 24 MHz to 1 GHz.
-#[cfg(all(target_arch = "aarch64", not(any(miri, loom, simulated, target_os = "unknown"))))]
-mod source {
-    use std::arch::asm;
-
-    #[inline]
-    pub(super) fn ticks() -> u64 {
-        let ticks;
-        // SAFETY: Linux, macOS and Windows let programs read the register, and it touches no memory.
-        unsafe { asm!("mrs {}, cntvct_el0", out(reg) ticks, options(nomem, nostack)) };
-        ticks
-    }
-
-    #[inline]
-    pub(super) fn nanos(ticks: u64) -> u64 {
-        let hertz: u64;
-        // SAFETY: programs that may read the counter may read its frequency, which never changes.
-        unsafe { asm!("mrs {}, cntfrq_el0", out(reg) hertz, options(pure, nomem, nostack)) };
-        (ticks as f64 * (1e9 / hertz.max(1) as f64)) as u64
-    }
-}
-
-#[cfg(all(
-    any(miri, not(any(target_arch = "x86_64", target_arch = "aarch64"))),
-    not(any(loom, simulated, target_os = "unknown"))
-))]
-mod source {
-    use std::{sync::LazyLock, time::Instant};
-
-    pub(super) fn ticks() -> u64 {
-        static EPOCH: LazyLock<Instant> = LazyLock::new(Instant::now);
-        EPOCH.elapsed().as_nanos() as u64
-    }
-
-    pub(super) fn nanos(ticks: u64) -> u64 {
-        ticks
-    }
-}
-
-/// Time stands still in a model, which must repeat exactly, and on bare WebAssembly, which has no clock.
-#[cfg(any(loom, target_os = "unknown"))]
-mod source {
-    pub(super) fn ticks() -> u64 {
-        0
-    }
-
-    pub(super) fn nanos(ticks: u64) -> u64 {
-        ticks
-    }
-}
-
-#[cfg(simulated)]
-mod source {
-    pub(super) use {machine::now as ticks, std::convert::identity as nanos};
 }
 
 /// The end of a timed wait. Unlike a [`Moment`] it is exact.

@@ -127,7 +127,7 @@ mod allocator {
         fn allocate(&self, layout: Layout) -> Result<NonNull<[u8]>, AllocError> {
             self.0
                 .0
-                .fetch_update(SeqCst, SeqCst, |left| left.checked_sub(1))
+                .try_update(SeqCst, SeqCst, |left| left.checked_sub(1))
                 .map_err(|_| AllocError)?;
             self.0.1.fetch_add(layout.size(), SeqCst);
             Global.allocate(layout)

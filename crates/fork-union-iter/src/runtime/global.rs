@@ -95,10 +95,12 @@ pub(super) fn callers(choice: Option<bool>, is_global: bool, has_special_threads
 
 /// There an item's `block_on` or `blocking_send` would panic.
 fn is_in_async_runtime() -> bool {
-    #[cfg(all(feature = "tokio", not(target_family = "wasm")))]
-    return tokio::runtime::Handle::try_current().is_ok();
-    #[cfg(not(all(feature = "tokio", not(target_family = "wasm"))))]
-    false
+    cfg_select! {
+        all(feature = "tokio", not(target_family = "wasm")) => {
+            tokio::runtime::Handle::try_current().is_ok()
+        }
+        _ => false,
+    }
 }
 
 /// Runs `body` on this thread or, if it could not block there, on a new one.

@@ -125,6 +125,7 @@ fn every_indexed_source_and_adapter_can_be_cut_anywhere() {
     }
 }
 
+#[expect(clippy::chunks_exact_to_as_chunks, reason = "it is the sequential counterpart")]
 fn sources(len: usize) {
     let all = || Vec::from_iter(0..len);
     let byte = len as u8;

@@ -200,7 +200,7 @@ where
     #[inline]
     fn recruit<'s>(&'s self, scope: &Scope<'s>) {
         let add = |helpers| (helpers < self.max_helpers && self.wants_help()).then(|| helpers + 1);
-        if self.helpers.fetch_update(SeqCst, SeqCst, add).is_ok() {
+        if self.helpers.try_update(SeqCst, SeqCst, add).is_ok() {
             scope.invite(|scope| self.help(scope));
         }
     }

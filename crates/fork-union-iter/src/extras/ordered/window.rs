@@ -111,14 +111,14 @@ impl<T, U> Window<T, U> {
         let pushed = self.pushed.load(SeqCst);
         let end = |start: u64| start + ((pushed - start) / self.mappers).clamp(1, LONGEST_BITE);
         let advance = |start| (start < pushed).then(|| end(start));
-        let start = self.claimed.fetch_update(Relaxed, Relaxed, advance).ok()?;
+        let start = self.claimed.try_update(Relaxed, Relaxed, advance).ok()?;
         Some(start..end(start))
     }
 
     fn sweep(&self) -> Option<Range<u64>> {
         let (released, claimed) = (self.released.load(SeqCst), self.claimed.load(Relaxed));
         let advance = |swept: u64| Some(swept.max(released) + 1).filter(|&end| end <= claimed);
-        let start = self.swept.fetch_update(Relaxed, Relaxed, advance).ok()?.max(released);
+        let start = self.swept.try_update(Relaxed, Relaxed, advance).ok()?.max(released);
         Some(start..start + 1)
     }
 

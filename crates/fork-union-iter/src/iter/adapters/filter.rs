@@ -105,7 +105,7 @@ impl<I: ParallelIterator> ParallelIterator for SkipAny<I> {
 fn after_count<T>(count: usize) -> impl Fn(&T) -> bool {
     let to_skip = AtomicUsize::new(count);
     // Relaxed: the counter guards no other memory.
-    move |_| to_skip.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_err()
+    move |_| to_skip.try_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_err()
 }
 
 adapter! {

@@ -104,7 +104,7 @@ impl<T> Stage<T> for Quota {
     const CAN_STOP: bool = true;
 
     fn feed<G: Folder<T>>(&self, (): (), items: impl Iterator<Item = T>, next: G) -> ((), G) {
-        let claim = |_: &T| self.0.fetch_update(Relaxed, Relaxed, |n| n.checked_sub(1)).is_ok();
+        let claim = |_: &T| self.0.try_update(Relaxed, Relaxed, |n| n.checked_sub(1)).is_ok();
         ((), next.consume_iter(until(items, || Stage::<T>::full(self)).take_while(claim)))
     }
 

@@ -5,6 +5,7 @@ use crate::iter::{IndexedParallelIterator, IntoParallelIterator, Zip};
 use crate::producers::single::at_most_one;
 use crate::producers::{clone_fields, debug_fields, indexed, producer, unindexed};
 use either::Either;
+use std::convert::identity;
 use std::iter;
 use std::marker::PhantomData;
 
@@ -160,10 +161,11 @@ impl<T: Clone> RepeatN<T> {
         (Self { element, count: index }, self)
     }
 
+    #[expect(clippy::map_identity)]
     fn items(self) -> impl DoubleEndedIterator<Item = T> + ExactSizeIterator {
         match self.element {
-            // `take` hides the `count` of std's iterator, which would skip the clones.
-            Some(element) => Either::Left(iter::repeat_n(element, self.count).take(self.count)),
+            // The `count` of std's iterator skips the clones, but `map` must be shown every item.
+            Some(element) => Either::Left(iter::repeat_n(element, self.count).map(identity)),
             None => Either::Right(iter::empty()),
         }
     }
