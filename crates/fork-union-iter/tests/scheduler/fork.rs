@@ -54,15 +54,17 @@ fn a_child_runs_none_of_the_work_that_its_parent_had_queued() {
 #[test]
 fn a_child_inherits_no_lock_from_busy_callers() {
     everywhere(|pool| {
-        let stop = AtomicBool::new(false);
+        let (stop, calls) = (AtomicBool::new(false), AtomicUsize::new(0));
         thread::scope(|threads| {
             for _ in 0..2 {
                 threads.spawn(|| {
                     while !stop.load(SeqCst) {
                         pool.run(|| (SCOPE(20, &|_| ()), rayon::submit(|| ()).wait()));
+                        calls.fetch_add(1, SeqCst);
                     }
                 });
             }
+            testkit::wait_until(|| calls.load(SeqCst) > 0);
             (0..3).for_each(|_| fork_and_work(pool));
             stop.store(true, SeqCst);
         });
