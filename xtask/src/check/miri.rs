@@ -34,6 +34,8 @@ pub(crate) fn run(Options { seeds, toolchain }: &Options) -> Result<()> {
         let mut miri = Command::new("rustup");
         miri.args(["run", toolchain, "cargo", "miri"]).args(arguments.split_whitespace());
         miri.current_dir(root()).env("MIRIFLAGS", format!("{FLAGS} -Zmiri-many-seeds=0..{seeds}"));
+        // Interpreted, one backtrace takes minutes.
+        miri.env("RUST_BACKTRACE", "0");
         miri
     };
     output_of(&mut miri("--version")).with_context(|| {

@@ -111,14 +111,14 @@ impl<T, U> Window<T, U> {
         let pushed = self.pushed.load(SeqCst);
         let end = |start: u64| start + ((pushed - start) / self.mappers).clamp(1, LONGEST_BITE);
         let advance = |start| (start < pushed).then(|| end(start));
-        let start = self.claimed.try_update(Relaxed, Relaxed, advance).ok()?;
+        let start = update(&self.claimed, advance)?;
         Some(start..end(start))
     }
 
     fn sweep(&self) -> Option<Range<u64>> {
         let (released, claimed) = (self.released.load(SeqCst), self.claimed.load(Relaxed));
         let advance = |swept: u64| Some(swept.max(released) + 1).filter(|&end| end <= claimed);
-        let start = self.swept.try_update(Relaxed, Relaxed, advance).ok()?.max(released);
+        let start = update(&self.swept, advance)?.max(released);
         Some(start..start + 1)
     }
 
@@ -153,4 +153,10 @@ impl<T, U> Window<T, U> {
         let slot = &self.slots[position as usize & (self.slots.len() - 1)];
         slot.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// Returns the earlier value, unless `change` declines.
+#[allow(deprecated, reason = "portable-atomic has no `try_update`")]
+fn update(counter: &AtomicU64, change: impl FnMut(u64) -> Option<u64>) -> Option<u64> {
+    counter.fetch_update(Relaxed, Relaxed, change).ok()
 }
