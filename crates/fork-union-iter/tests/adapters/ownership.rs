@@ -105,7 +105,7 @@ fn a_destructor_panics() {
 #[test]
 fn a_merge_panics() {
     balanced(None, |ledger| {
-        let lists = ledger.values(LENS[0]).with_max_len(2).map(|x| vec![x]);
+        let lists = ledger.values(LENS[0].max(16)).with_max_len(2).map(|x| vec![x]);
         fails(|| {
             lists.reduce(Vec::new, |mut left, right| {
                 panic_if(right.len() > 2);
