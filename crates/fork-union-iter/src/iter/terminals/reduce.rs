@@ -88,16 +88,8 @@ impl<T: Send, ID: Fn() -> T + Sync, F: Fn(T, T) -> T + Sync> Sink<T> for Reduce<
 
     #[inline]
     fn feed(&self, total: T, items: impl Iterator<Item = T>) -> T {
-        // The constant spares most other types the code.
-        if const { size_of::<T>() > size_of::<f64>() } {
-            return items.fold(total, &self.op);
-        }
-        fold_groups(
-            total,
-            items,
-            |total, group| group.reduce(&self.op).into_iter().fold(total, &self.op),
-            |total, rest| rest.fold(total, &self.op),
-        )
+        // Not in groups, as a sum is: the compiler vectorizes a plain fold of `max` or `min`.
+        items.fold(total, &self.op)
     }
 
     fn push(&self, total: T, item: T) -> T {
