@@ -22,8 +22,10 @@ struct particle_t {
     bool operator==(particle_t const &) const = default;
 };
 
-/// Never inlined, so that every backend runs the same machine code.
-[[gnu::noinline]] vector_t acceleration(particle_t const &of, std::vector<particle_t> const &all) {
+/// Never inlined, so that every backend runs the same machine code. GCC's vectorized form of these
+/// ordered sums is half again as slow as the scalar one, and as Rust's.
+[[gnu::noinline, gnu::optimize("no-tree-vectorize")]]
+vector_t acceleration(particle_t const &of, std::vector<particle_t> const &all) {
     constexpr float softening = 1e-2f;
     float x = 0, y = 0, z = 0;
     for (particle_t const &other : all) {
