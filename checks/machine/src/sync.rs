@@ -4,7 +4,7 @@
 
 use std::ops::{Deref, DerefMut};
 use std::sync::atomic::{self, Ordering, Ordering::Relaxed};
-use std::sync::{LockResult, PoisonError};
+use std::sync::{LockResult, PoisonError, TryLockError, TryLockResult};
 use std::time::Duration;
 
 use crate::cache::{self, Access};
@@ -116,6 +116,11 @@ impl<T> Mutex<T> {
 
     pub fn lock(&self) -> LockResult<MutexGuard<'_, T>> {
         Ok(self.acquire())
+    }
+
+    pub fn try_lock(&self) -> TryLockResult<MutexGuard<'_, T>> {
+        let is_held = self.is_locked.swap(true, Ordering::Acquire);
+        if is_held { Err(TryLockError::WouldBlock) } else { Ok(MutexGuard(self)) }
     }
 
     pub(crate) fn acquire(&self) -> MutexGuard<'_, T> {

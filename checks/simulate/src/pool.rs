@@ -18,6 +18,10 @@ pub(crate) trait Pool: Sync {
     fn broadcast(&self, body: impl Fn() + Sync);
     fn for_slices(&self, schedule: Schedule, len: usize, body: impl Fn(Range<usize>) + Sync);
     fn join(&self, a: impl FnOnce() + Send, b: impl FnOnce() + Send);
+
+    fn tasks(&self, count: usize, task: impl Fn() + Sync) {
+        (0..count).for_each(|_| task());
+    }
 }
 
 macro_rules! real_pool {
@@ -27,6 +31,10 @@ macro_rules! real_pool {
 
             fn start(threads: usize) -> Self {
                 $core::spawn(threads)
+            }
+
+            fn tasks(&self, count: usize, task: impl Fn() + Sync) {
+                self.scope(|scope| (0..count).for_each(|_| scope.spawn(|_| task())));
             }
 
             fn broadcast(&self, body: impl Fn() + Sync) {

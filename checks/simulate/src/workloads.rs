@@ -25,9 +25,10 @@ pub(crate) enum Workload {
     Skewed,
     Nested,
     JoinTree,
+    Scope,
 }
 
-pub(crate) const ALL: [(&str, Workload); 10] = [
+pub(crate) const ALL: [(&str, Workload); 11] = [
     ("Empty fork that all join", Workload::Fork),
     ("N-body, 128 bodies", Workload::NBody(128, Schedule::Static)),
     ("N-body, 512 bodies", Workload::NBody(512, Schedule::Static)),
@@ -37,13 +38,14 @@ pub(crate) const ALL: [(&str, Workload); 10] = [
     ("Skewed loop", Workload::Skewed),
     ("Nested loops", Workload::Nested),
     ("Join tree", Workload::JoinTree),
+    ("Scope", Workload::Scope),
     ("From asleep to all busy", Workload::FromSleep),
 ];
 
 impl Workload {
-    /// The baseline neither sleeps nor shares a `join`.
+    /// The baseline neither sleeps nor shares a `join` or a task.
     pub(crate) fn suits_baseline(self) -> bool {
-        !matches!(self, Self::FromSleep | Self::JoinTree)
+        !matches!(self, Self::FromSleep | Self::JoinTree | Self::Scope)
     }
 
     /// The nanoseconds that a step takes on a new pool, once that is warm.
@@ -68,6 +70,7 @@ impl Workload {
                 pool.for_slices(Schedule::Dynamic, 16, |items| items.for_each(item));
             }),
             Self::JoinTree => repeat::<P>(|| join_tree(pool, 0..4096, &|_| work(1_000))),
+            Self::Scope => repeat::<P>(|| pool.tasks(256, || work(10_000))),
         }
     }
 }

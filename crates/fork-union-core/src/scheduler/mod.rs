@@ -25,6 +25,7 @@ mod settings;
 mod sleep;
 mod spin;
 mod stats;
+mod thief;
 mod wait;
 mod worker;
 

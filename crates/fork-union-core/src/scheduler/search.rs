@@ -218,7 +218,7 @@ impl<'a> Occupant<'a> {
             (Lead::Queue(queue), _) if std::ptr::eq(queue, &self.seat.queue) => {
                 queue.pop_newest(|_, _| true).map(Work::Task)
             }
-            (Lead::Queue(queue), _) => queue.pop_oldest().map(|(task, _)| Work::Task(task)),
+            (Lead::Queue(queue), _) => queue.pop_oldest().map(|stolen| Work::Task(stolen.task)),
             (Lead::Backlog, _) => self.scheduler.start_background(wanted.in_backlog()?),
         }
     }

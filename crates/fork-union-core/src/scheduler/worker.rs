@@ -10,14 +10,14 @@ use super::search::{Lead, Wanted};
 use super::settings::ThreadHook;
 use super::spin::{self, MOVE_NANOS, SWEEP_NANOS, Spin, Step, Wake};
 use super::stats::Activity;
+use super::thief::Thief;
 use super::wait::Wait;
 use crate::state::deque::{Kind, Slot};
 use crate::state::frame::Ancestor;
 use crate::state::latch::Latch;
 use crate::state::local;
-use crate::state::queue::Queue;
 use crate::sys::clock::{self, Moment};
-use crate::sys::sync::{spin_loop, thread};
+use crate::sys::sync::thread;
 use crate::sys::unwind;
 
 impl Scheduler {
@@ -106,8 +106,7 @@ struct Worker<'a> {
     /// What it last saw of the slot that its jobs come from, and of the whole pool.
     activity: u64,
     pool_activity: u64,
-    /// When it stole its last task, if that got in the way of the thread that is spawning them.
-    last_intrusion: Option<Moment>,
+    thief: Thief,
 }
 
 impl<'a> Worker<'a> {
@@ -120,7 +119,7 @@ impl<'a> Worker<'a> {
             has_worked: false,
             activity: 0,
             pool_activity: 0,
-            last_intrusion: None,
+            thief: Thief::new(occupant.index, occupant.scheduler.threads()),
         }
     }
 
@@ -173,10 +172,10 @@ impl<'a> Worker<'a> {
             (!is_wary || step >= Step::Sweep)
                 .then(|| occupant.search_seats(Wanted::Anything, step))?
         };
-        let lead = occupant
-            .search_own()
-            .or_else(steal)
-            .or_else(|| occupant.search_pool(Wanted::Anything, step))?;
+        let others = || steal().or_else(|| occupant.search_pool(Wanted::Anything, step));
+        let is_open =
+            |lead: &Lead<'_>| !matches!(lead, Lead::Queue(_)) || !self.thief.is_retreating(step);
+        let lead = occupant.search_own().or_else(|| others().filter(is_open))?;
         occupant.confirm(lead, is_wary)
     }
 
@@ -210,7 +209,7 @@ impl<'a> Worker<'a> {
         {
             self.stop_searching();
         }
-        let Some(work) = occupant.hold(|| self.take(lead?)) else {
+        let Some(work) = occupant.hold(|| self.take(lead?, step)) else {
             occupant.leave();
             if matches!(lead, Some(Lead::Offer(_))) {
                 self.credit.earn(0);
@@ -237,31 +236,17 @@ impl<'a> Worker<'a> {
     }
 
     #[inline]
-    fn take(&mut self, lead: Lead<'a>) -> Option<Work> {
+    fn take(&mut self, lead: Lead<'a>, step: Step) -> Option<Work> {
         let Occupant { scheduler, seat, .. } = *self.occupant;
         match lead {
             // One posted during the search may set this thread up for the work found, so it goes first.
             // As on Rayon, one posted from here on does not.
             _ if scheduler.has_broadcast_for(seat) => self.occupant.take_broadcast(),
-            Lead::Queue(queue) if !ptr::eq(queue, &seat.queue) => self.steal_task(queue),
+            Lead::Queue(queue) if !ptr::eq(queue, &seat.queue) => {
+                self.thief.steal(queue, step).map(Work::Task)
+            }
             _ => self.occupant.take(lead, Wanted::Anything),
         }
-    }
-
-    /// Takes the oldest task. After one that was not worth moving, it leaves their owner alone for a sweep.
-    fn steal_task(&mut self, queue: &Queue) -> Option<Work> {
-        if let Some(last) =
-            self.last_intrusion.take().filter(|_| clock::RUNS && !queue.starts_with_call())
-        {
-            let elapsed = || Moment::now().nanos_since(last);
-            let was_tiny = elapsed() < MOVE_NANOS;
-            while was_tiny && elapsed() < SWEEP_NANOS {
-                spin_loop();
-            }
-        }
-        let (task, is_in_use) = queue.pop_oldest()?;
-        self.last_intrusion = is_in_use.then(Moment::now);
-        Some(Work::Task(task))
     }
 
     #[cold]

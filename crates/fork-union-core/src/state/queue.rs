@@ -12,7 +12,7 @@ use crossbeam_utils::CachePadded;
 use super::frame::{Ancestor, AtomicFrame, Frame};
 use super::latch::Member;
 use super::task::{Body, GroupPointer, Task};
-use crate::sys::sync::{AtomicUsize, Mutex, Relaxed};
+use crate::sys::sync::{AtomicUsize, Mutex, MutexGuard, Relaxed};
 
 /// Which of its own tasks a thread runs first. Other threads always take the oldest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,6 +89,11 @@ impl Entries {
         })
     }
 
+    fn steal(&mut self) -> Option<Stolen> {
+        let is_in_use = std::mem::take(&mut self.is_in_use) && self.all.len() < KEPT_CAPACITY;
+        Some(Stolen { task: self.remove(0)?, is_in_use })
+    }
+
     /// The position of a task under `ancestor`: the oldest if that is near the front, or else the newest.
     fn find(&self, ancestor: Ancestor, is_thorough: bool) -> Option<usize> {
         let mut refused = Frame::ROOT;
@@ -120,7 +125,15 @@ impl Queue {
     /// Changes the entries, and brings the summary up to date without writing what is the same.
     #[inline]
     fn edit<R>(&self, change: impl FnOnce(&mut Entries) -> R) -> R {
-        let mut entries = self.entries.lock();
+        self.edit_locked(self.entries.lock(), change)
+    }
+
+    #[inline]
+    fn edit_locked<R>(
+        &self,
+        mut entries: MutexGuard<'_, Entries>,
+        change: impl FnOnce(&mut Entries) -> R,
+    ) -> R {
         let result = change(&mut entries);
         let flags = match entries.all.front() {
             Some(first) if first.is_call() => HAS_TASKS | STARTS_WITH_CALL,
@@ -213,13 +226,20 @@ impl Queue {
     }
 
     /// Takes the oldest task. Thieves take one at a time, since a task may block until the next has run.
-    ///
-    /// It also tells whether the queue is short and in use at its other end, where a thief gets in the way.
-    pub(crate) fn pop_oldest(&self) -> Option<(Task, bool)> {
-        self.edit(|entries| {
-            let is_in_use =
-                std::mem::take(&mut entries.is_in_use) && entries.all.len() < KEPT_CAPACITY;
-            Some((entries.remove(0)?, is_in_use))
-        })
+    pub(crate) fn pop_oldest(&self) -> Option<Stolen> {
+        self.edit(Entries::steal)
+    }
+
+    /// The same, unless another thread has the lock.
+    pub(crate) fn try_pop_oldest(&self) -> Result<Option<Stolen>, Contended> {
+        Ok(self.edit_locked(self.entries.try_lock().ok_or(Contended)?, Entries::steal))
     }
 }
+
+pub(crate) struct Stolen {
+    pub(crate) task: Task,
+    /// Whether the queue is short and in use at its other end, where a thief gets in the way.
+    pub(crate) is_in_use: bool,
+}
+
+pub(crate) struct Contended;
