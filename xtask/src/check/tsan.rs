@@ -27,7 +27,13 @@ pub(crate) fn run(Options { test, soak }: &Options) -> Result<()> {
     );
     if soak.is_none() {
         let programs = test.as_ref().map_or("--tests".to_owned(), |name| format!("--test {name}"));
-        execute(&mut sanitized(&format!("test {LIBRARIES} {programs} --no-fail-fast"))?)?;
+        let mut tests = sanitized(&format!("test {LIBRARIES} {programs} --no-fail-fast"))?;
+        // The sanitizer has dropped its own state for a thread by the last round of destructors.
+        tests.args(["--", "--skip", "a_thread_can_use_the_pool_after_std_has_forgotten_it"]);
+        // It refuses to start threads in the child of a threaded process.
+        tests
+            .args(["--skip", "children_forked_at_any_moment_of_the_global_pools_start_can_use_it"]);
+        execute(&mut tests)?;
     }
     if test.is_none() {
         let seconds = soak.unwrap_or(SOAK_SECONDS).to_string();
