@@ -6,11 +6,11 @@ use super::execute::Work;
 use super::occupant::{Occupant, Role};
 use super::search::{Lead, Wanted};
 use super::seat::Seat;
-use super::wait::{Wait, isolate};
+use super::wait::Wait;
 use super::{Scheduler, Threads};
 use crate::state::broadcasts::{Body, Notice, Report, Turn};
 use crate::state::deque::Kind;
-use crate::state::frame::Traits;
+use crate::state::frame::{Child, Traits};
 use crate::state::latch::{Finished, Group};
 use crate::state::local;
 use crate::sys::sync::Relaxed;
@@ -155,7 +155,12 @@ impl Occupant<'_> {
     #[inline(never)]
     pub(super) fn run_broadcast(&self, turn: Turn) -> Finished {
         self.run_in(turn.group(), || {
-            if turn.is_isolated { isolate(|| turn.run()) } else { turn.run() }
+            let _frame = turn.is_isolated.then(|| {
+                let child = local::frame().child();
+                let traits = child.traits.with(Traits::ISOLATED).with(Traits::ON_LOAN);
+                local::enter(Child { traits, ..child })
+            });
+            turn.run();
         });
         let Some(Report { member, keeper }) = turn.end() else { return Finished::UNAWAITED };
         if keeper.is_some() {

@@ -163,6 +163,13 @@ impl<'w> Wait<'w> {
         Wanted::Under(self.ancestor, self.is_for_scope || Self::is_isolated())
     }
 
+    /// What an isolated thread's deputies need. They may call into a pool where it still has a seat.
+    fn for_deputies() -> Option<Wanted> {
+        let has_lent = || Occupant::with_held(|mut held| held.any(|own| own.is_lent.get()));
+        (Self::is_isolated() && has_lent())
+            .then_some(Wanted::Under(Ancestor::of_all_with(Traits::ON_LOAN), true))
+    }
+
     /// Takes work on one seat, and returns it and whether it is unrelated, unless a deputy must run it.
     #[inline]
     fn serve<'a>(
@@ -198,8 +205,10 @@ impl<'w> Wait<'w> {
             }
         }
         (self.step > Step::Poll).then_some(())?;
-        let wanted = self.descendants();
-        occupant.take(occupant.confirm(occupant.search(wanted, self.step)?, false)?, wanted)
+        let take = |wanted| {
+            occupant.take(occupant.confirm(occupant.search(wanted, self.step)?, false)?, wanted)
+        };
+        take(self.descendants()).or_else(|| take(Self::for_deputies()?))
     }
 
     fn take_own_task(&self, occupant: &Occupant<'_>) -> Option<Work> {
@@ -236,6 +245,9 @@ impl<'w> Wait<'w> {
                 || occupant.search(self.descendants(), Step::Last).is_some();
             if !is_impatient && !Self::is_isolated() {
                 limit_to(PATIENCE_NANOS.saturating_sub(self.idle_time(spin)));
+            } else if Self::for_deputies().is_some() {
+                // Nobody wakes it for that.
+                limit_to(PATIENCE_NANOS);
             } else if takes_unrelated && occupant.search(Wanted::Unrelated, Step::Last).is_some() {
                 // A free thread should take it, but may find something else first.
                 has_work = has_work || !occupant.scheduler.has_free_seat();

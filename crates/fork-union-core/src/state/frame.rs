@@ -44,7 +44,9 @@ impl Traits {
     pub(crate) const IN_TASK: Self = Self(2);
     /// Inside a loop with enough items for every thread.
     pub(crate) const CROWDED: Self = Self(4);
-    const FLAGS: usize = 7;
+    /// Inside a broadcast's turn on a seat that an isolated thread has lent, and must get back.
+    pub(crate) const ON_LOAN: Self = Self(8);
+    const FLAGS: usize = 15;
 
     #[inline]
     pub(crate) fn with(self, other: Self) -> Self {
@@ -59,7 +61,7 @@ impl Traits {
     /// What code that runs on top of this code's stack must observe too.
     #[inline]
     pub(crate) fn of_stack(self) -> Self {
-        Self(self.0 & (Self::ISOLATED.0 | Self::IN_TASK.0))
+        Self(self.0 & (Self::ISOLATED.0 | Self::IN_TASK.0 | Self::ON_LOAN.0))
     }
 
     #[inline]
@@ -104,7 +106,12 @@ pub(crate) struct Ancestor {
 
 impl Ancestor {
     /// Nothing descends from it.
-    pub(crate) const NONE: Self = Self { depth: usize::MAX, id: 0 };
+    pub(crate) const NONE: Self = Self::of_all_with(Traits::NONE);
+
+    /// Stands for every frame that has `flag`.
+    pub(crate) const fn of_all_with(flag: Traits) -> Self {
+        Self { depth: usize::MAX, id: flag.0 }
+    }
 }
 
 /// A frame, or the root that stands for code outside all of them.
@@ -186,6 +193,9 @@ impl Frame {
 
     /// Whether this is `ancestor` or lies under it. It ends even if the frames are being reused.
     pub(crate) fn descends_from(mut self, ancestor: Ancestor) -> bool {
+        if ancestor.depth == usize::MAX {
+            return self.traits().0 & ancestor.id != 0;
+        }
         let mut depth = self.depth();
         while depth > ancestor.depth {
             let jump = self.jump();

@@ -155,3 +155,27 @@ fn a_bridged_source_may_yield_to_its_own_takers() {
         }
     });
 }
+
+#[test]
+fn an_isolated_waiter_serves_the_calls_of_a_broadcast_that_has_its_seat() {
+    testkit::watchdog(|| {
+        for threads in [2, 8] {
+            let builder = rayon::ThreadPoolBuilder::new().num_threads(threads);
+            let inner = &builder.caller_takes_part(true).build().unwrap();
+            let (outer, stage) = (&fork_union_core::spawn(1), &Count::default());
+            let turn = |context: rayon::BroadcastContext<'_>| {
+                let index = context.index();
+                if index == 0 {
+                    stage.raise();
+                }
+                outer.install(|| index)
+            };
+            let wait_for_turn = || elsewhere(JOINS, || (stage.raise(), stage.wait_for(2)).1);
+            thread::scope(|scope| {
+                let indices = scope.spawn(|| (stage.wait_for(1), inner.broadcast(turn)).1);
+                outer.install(|| inner.install(|| isolate(wait_for_turn)));
+                assert!(indices.join().unwrap().into_iter().eq(0..threads));
+            });
+        }
+    });
+}
