@@ -69,7 +69,7 @@ impl Scheduler {
         // SAFETY: it is posted next, and the caller answers for the borrows.
         let notice = unsafe { Notice::owning(body, group, self.threads()) };
         // SAFETY: the notice keeps itself and its body alive, and the caller answers for the group.
-        unsafe { self.broadcasts.post(notice) };
+        unsafe { self.broadcasts.post(notice, Wait::is_isolated()) };
         self.announce_broadcast(None);
     }
 
@@ -81,7 +81,7 @@ impl Scheduler {
             Notice::new(body, Some(NonNull::from(&group)), is_for_own_threads, self.threads());
         unwind::forbid(|| {
             // SAFETY: the group counts each report, and the wait below outlasts them.
-            unsafe { self.broadcasts.post(NonNull::from(&notice)) };
+            unsafe { self.broadcasts.post(NonNull::from(&notice), Wait::is_isolated()) };
             self.announce_broadcast(self.thread_index());
             Wait::new(group.frame.as_ancestor(), &self.settings.spin).until(&group.latch);
         });
@@ -104,7 +104,7 @@ impl Occupant<'_> {
     /// A task or `join` half that was offered at this seat before it posted a broadcast. Every other
     /// thread may be inside the broadcast, waiting for that.
     fn take_earlier_work(&self) -> Option<Work> {
-        (!local::frame().traits().has(Traits::ISOLATED)).then_some(())?;
+        (!Wait::is_isolated()).then_some(())?;
         let mark = self.seat.progress.spawns_at_post.load(Relaxed);
         let is_earlier = |number: usize| number.wrapping_sub(mark).cast_signed() < 0;
         let queue = &self.seat.queue;

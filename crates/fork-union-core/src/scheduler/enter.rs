@@ -148,7 +148,7 @@ impl Scheduler {
             }
             let spin =
                 if self.needs_callers_core() { &Duration::ZERO } else { &self.settings.spin };
-            Wait::new(group.frame.as_ancestor(), spin).until(&group.latch);
+            Wait::for_own_work(group.frame.as_ancestor(), spin).until(&group.latch);
             watch.stop();
         });
         group.resume_panic();

@@ -106,7 +106,7 @@ impl Occupant<'_> {
                 Kind::Piece => local::frame().as_ancestor(),
                 Kind::Half | Kind::Part => local::frame().child_ancestor(job.addr().get()),
             };
-            let mut wait = Wait::new(ancestor, &self.scheduler.settings.spin);
+            let mut wait = Wait::for_own_work(ancestor, &self.scheduler.settings.spin);
             wait.spawned_since = (kind == Kind::Half).then_some(mark);
             unwind::forbid(|| wait.until(latch));
         }

@@ -66,7 +66,7 @@ impl Scheduler {
     #[inline(never)]
     fn wait_for_scope(&self, group: &Group, spawned_since: Option<usize>) {
         if !group.latch.has_happened() {
-            let mut wait = Wait::new(group.frame.as_ancestor(), &self.settings.spin);
+            let mut wait = Wait::for_own_work(group.frame.as_ancestor(), &self.settings.spin);
             (wait.is_for_scope, wait.spawned_since) = (true, spawned_since);
             unwind::forbid(|| wait.until(&group.latch));
         }

@@ -17,6 +17,10 @@ pub(super) const SWEEP_NANOS: u64 = 4_000;
 /// How long a waiting thread idles before it turns to unrelated work.
 pub(super) const PATIENCE_NANOS: u64 = 1_000_000;
 
+/// How long an isolated thread idles before it runs a broadcast that its own work seems not to need.
+/// If the work does need it, that is late by this much.
+pub(super) const ISOLATED_PATIENCE_NANOS: u64 = 100 * PATIENCE_NANOS;
+
 /// A yield that lasts longer has forfeited a time slice.
 const SLICE_NANOS: u64 = PATIENCE_NANOS / 2;
 const LONGEST_SLICE_NANOS: u64 = 32 * SLICE_NANOS;

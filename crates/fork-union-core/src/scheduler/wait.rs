@@ -5,6 +5,9 @@
 //! 2. Once it has run out of patience, and no seat is free, it takes anybody's tasks, calls and `join`
 //!    halves. It never takes a piece of another loop, and inside [`isolate`] it takes none of this.
 //!
+//! A broadcast that runs on top of isolated code is isolated too, and may then wait in vain for other
+//! work. So an isolated thread that waits for its own work puts off broadcasts from outside.
+//!
 //! Work that must not run on its stack goes to a deputy: see `lend`.
 
 use std::time::Duration;
@@ -13,7 +16,7 @@ use super::execute::{How, Work};
 use super::lend::Loans;
 use super::occupant::{Held, Occupant};
 use super::search::{Lead, Wanted};
-use super::spin::{PATIENCE_NANOS, Spin, Step, Wake};
+use super::spin::{ISOLATED_PATIENCE_NANOS, PATIENCE_NANOS, Spin, Step, Wake};
 use super::stats::Activity;
 use crate::state::frame::{Ancestor, Child, Traits};
 use crate::state::latch::Event;
@@ -61,6 +64,8 @@ pub(super) struct Wait<'a> {
     /// For how many nanoseconds it has had nothing to do, before the present spin.
     pub(super) idle: u64,
     pub(super) loans: Loans,
+    /// Whether all that it waits for descends from the waiting code.
+    is_for_own_work: bool,
     /// Whether it is for a scope, whose tasks may lie anywhere in a queue.
     pub(super) is_for_scope: bool,
     /// Whether it leaves the current pool's unrelated work to the thread that it waits for.
@@ -79,11 +84,18 @@ impl<'w> Wait<'w> {
             spawned_since: None,
             idle: 0,
             loans: Loans::default(),
+            is_for_own_work: false,
             is_for_scope: false,
             stays_patient: false,
             step: Step::Poll,
             has_happened: false,
         }
+    }
+
+    /// For the end of a fork, a scope or a call.
+    #[inline]
+    pub(super) fn for_own_work(ancestor: Ancestor, spin_time: &'w Duration) -> Self {
+        Self { is_for_own_work: true, ..Self::new(ancestor, spin_time) }
     }
 
     /// Tells whether `event` has happened before the deadline.
@@ -144,7 +156,7 @@ impl<'w> Wait<'w> {
         self.idle.saturating_add(spin.elapsed())
     }
 
-    fn is_isolated() -> bool {
+    pub(super) fn is_isolated() -> bool {
         local::frame().traits().has(Traits::ISOLATED)
     }
 
@@ -163,10 +175,20 @@ impl<'w> Wait<'w> {
         Wanted::Under(self.ancestor, self.is_for_scope || Self::is_isolated())
     }
 
+    /// For how many more nanoseconds it puts off the seat's next broadcast, which it has seen.
+    #[inline]
+    fn broadcast_delay(&self, occupant: &Occupant<'_>, spin: &Spin) -> u64 {
+        let is_needed =
+            || occupant.scheduler.broadcasts.has_isolated(&occupant.seat.progress.broadcasts);
+        let may_wait = self.is_for_own_work && clock::RUNS && Self::is_isolated() && !is_needed();
+        if may_wait { ISOLATED_PATIENCE_NANOS.saturating_sub(self.idle_time(spin)) } else { 0 }
+    }
+
     /// What an isolated thread's deputies need. They may call into a pool where it still has a seat.
+    /// Code that is itself part of that must not start the rest.
     fn for_deputies() -> Option<Wanted> {
         let has_lent = || Occupant::with_held(|mut held| held.any(|own| own.is_lent.get()));
-        (Self::is_isolated() && has_lent())
+        (Self::is_isolated() && !local::frame().traits().has(Traits::ON_LOAN) && has_lent())
             .then_some(Wanted::Under(Ancestor::of_all_with(Traits::ON_LOAN), true))
     }
 
@@ -182,7 +204,7 @@ impl<'w> Wait<'w> {
             self.loans.give_way(occupant, is_impatient);
             return None;
         }
-        let (work, is_unrelated) = match self.take_related(occupant) {
+        let (work, is_unrelated) = match self.take_related(occupant, spin) {
             Some(work) => (work, false),
             None if self.takes_unrelated(occupant, is_impatient) => {
                 (occupant.take_unrelated(self.step)?, true)
@@ -194,10 +216,12 @@ impl<'w> Wait<'w> {
     }
 
     #[inline]
-    fn take_related(&self, occupant: &Occupant<'_>) -> Option<Work> {
+    fn take_related(&self, occupant: &Occupant<'_>, spin: &Spin) -> Option<Work> {
         if let Some(lead) = occupant.search_own() {
             let own = match lead {
-                Lead::Broadcast => occupant.take_broadcast(),
+                Lead::Broadcast if self.broadcast_delay(occupant, spin) == 0 => {
+                    occupant.take_broadcast()
+                }
                 _ => self.take_own_task(occupant),
             };
             if own.is_some() {
@@ -241,8 +265,13 @@ impl<'w> Wait<'w> {
             occupant.start_waiting(parker, self.ancestor, takes_unrelated);
             has_work = has_work
                 || self.loans.must_give_way(occupant, is_impatient)
-                || occupant.scheduler.has_broadcast_for(occupant.seat)
                 || occupant.search(self.descendants(), Step::Last).is_some();
+            if occupant.scheduler.has_broadcast_for(occupant.seat) {
+                match self.broadcast_delay(occupant, spin) {
+                    0 => has_work = true,
+                    delay => limit_to(delay),
+                }
+            }
             if !is_impatient && !Self::is_isolated() {
                 limit_to(PATIENCE_NANOS.saturating_sub(self.idle_time(spin)));
             } else if Self::for_deputies().is_some() {

@@ -110,6 +110,8 @@ pub(crate) struct Cursor {
 struct Head {
     posted: AtomicU64,
     latest: AtomicPtr<Notice>,
+    /// The number of the latest that was posted inside `isolate`. Relaxed: `posted` releases it.
+    latest_isolated: AtomicU64,
 }
 
 #[derive(Default)]
@@ -123,7 +125,7 @@ impl Broadcasts {
     /// # Safety
     /// The notice is for this pool's seats and posted once. It, its body and its group stay alive
     /// until all its reports are in, and the group has a count for each.
-    pub(crate) unsafe fn post(&self, pointer: NonNull<Notice>) {
+    pub(crate) unsafe fn post(&self, pointer: NonNull<Notice>, is_isolated: bool) {
         // SAFETY: no seat can have run it yet.
         let notice = unsafe { pointer.as_ref() };
         let (count, latest) = &mut *self.posting.lock();
@@ -131,6 +133,9 @@ impl Broadcasts {
         notice.number.store(*count, Relaxed);
         notice.previous.store(latest.load(Relaxed), Relaxed);
         latest.store(pointer.as_ptr(), Relaxed);
+        if is_isolated {
+            self.head.latest_isolated.store(*count, Relaxed);
+        }
         self.head.latest.store(pointer.as_ptr(), Release);
         self.head.posted.store(*count, Release);
     }
@@ -138,6 +143,11 @@ impl Broadcasts {
     #[inline]
     pub(crate) fn has_next(&self, cursor: &Cursor) -> bool {
         self.head.posted.load(Acquire) > cursor.taken.load(Relaxed)
+    }
+
+    /// Whether the seat has yet to run one that was posted inside `isolate`.
+    pub(crate) fn has_isolated(&self, cursor: &Cursor) -> bool {
+        self.head.latest_isolated.load(Relaxed) > cursor.taken.load(Relaxed)
     }
 
     /// # Safety

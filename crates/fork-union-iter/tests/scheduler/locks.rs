@@ -179,3 +179,26 @@ fn an_isolated_waiter_serves_the_calls_of_a_broadcast_that_has_its_seat() {
         }
     });
 }
+
+#[test]
+fn a_broadcast_from_outside_is_put_off_during_a_short_isolated_wait() {
+    testkit::watchdog(|| {
+        let (home, away) = (built(1), built(1));
+        let is_put_off = || {
+            let (stage, lock) = (Count::default(), Mutex::new(()));
+            let (send, found_free) = mpsc::channel();
+            let wait = || away.install(|| (stage.raise(), stage.wait_for(2), linger()));
+            thread::scope(|threads| {
+                threads.spawn(|| home.install(|| (lock.lock().unwrap(), isolate(wait)).1));
+                stage.wait_for(1);
+                home.in_place_scope(|scope| {
+                    scope.spawn_broadcast(|_, _| send.send(lock.try_lock().is_ok()).unwrap());
+                    stage.raise();
+                });
+            });
+            found_free.recv().unwrap()
+        };
+        // On a crowded machine, some waits are not short.
+        testkit::wait_until(|| (0..5).all(|_| is_put_off()));
+    });
+}
