@@ -45,7 +45,7 @@ jobs:
           - task: tsan
             toolchain: stable
             extras: -c rust-src
-          - task: miri --seeds 4
+          - task: miri
             toolchain: nightly
             extras: -c miri -c rust-src
           - task: platforms

@@ -21,8 +21,8 @@ const FLAGS: &str = "-Zmiri-ignore-leaks -Zmiri-disable-isolation";
 
 #[derive(Args)]
 pub(crate) struct Options {
-    /// How many thread schedules to try
-    #[arg(long, value_name = "N", default_value_t = 16, value_parser = value_parser!(u32).range(1..))]
+    /// How many thread schedules to try. Each takes about an hour of one core
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..))]
     seeds: u32,
     /// The rustup toolchain that has Miri
     #[arg(long, default_value = "nightly")]
