@@ -14,7 +14,7 @@ type List = (Broadcasts, [Cursor; 2]);
 fn post((broadcasts, _): &List, seats: usize) -> usize {
     let notice = NonNull::from(Box::leak(Box::new(Notice::new(&|_| (), None, false, seats))));
     // SAFETY: the notice and its body are never freed, and it has no group.
-    unsafe { broadcasts.post(notice) };
+    unsafe { broadcasts.post(notice, false) };
     notice.addr().get()
 }
 
