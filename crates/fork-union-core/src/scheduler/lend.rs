@@ -187,7 +187,9 @@ impl Occupant<'_> {
         let (here, outer) = (ptr::from_ref(&work).addr(), self.first_yield.get());
         let first = if outer == 0 { here } else { outer };
         self.first_yield.set(first);
-        if first.abs_diff(here) < NESTED_YIELD_BYTES {
+        // A broadcast belongs on this thread, and an isolated one would not serve a deputy's calls.
+        let must_stay = matches!(work, Work::Broadcast(_)) || Wait::is_isolated();
+        if must_stay || first.abs_diff(here) < NESTED_YIELD_BYTES {
             self.run_or_lend(work, is_unrelated);
         } else {
             self.run_unless_lent(|loans| loans.lend(self, work));

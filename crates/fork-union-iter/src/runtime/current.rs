@@ -4,7 +4,7 @@ use fork_union_core::Stats;
 use fork_union_core::scheduler::{Scheduler, Search};
 
 use super::global::with_scheduler;
-use super::source_lock::holds_source_lock;
+use super::source_lock::is_under_source_lock;
 
 /// The most threads that a pool can have. A larger request is cut down to it.
 ///
@@ -90,7 +90,7 @@ pub enum Yield {
 
 pub(super) fn yield_in(scheduler: &Scheduler, search: Search) -> Option<Yield> {
     let run_one =
-        if holds_source_lock() { Scheduler::run_one_under_lock } else { Scheduler::run_one };
+        if is_under_source_lock() { Scheduler::run_one_under_lock } else { Scheduler::run_one };
     run_one(scheduler, search).map(|ran| if ran { Yield::Executed } else { Yield::Idle })
 }
 

@@ -8,14 +8,9 @@ thread_local! {
     static IN_NEXT: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Whether this thread is inside the `next` of some bridged iterator.
-pub(super) fn holds_source_lock() -> bool {
-    IN_NEXT.get()
-}
-
-/// The same, or whether it is the deputy of one that is.
+/// Whether this thread is inside the `next` of some bridged iterator, or is the deputy of one that is.
 pub(crate) fn is_under_source_lock() -> bool {
-    holds_source_lock() || Scheduler::stands_in_under_lock()
+    IN_NEXT.get() || Scheduler::stands_in_under_lock()
 }
 
 /// Marks this thread as inside `next` until it is dropped, also by a panic.

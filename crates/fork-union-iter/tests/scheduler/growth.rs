@@ -215,3 +215,42 @@ fn work_that_yields_nests_deeper_than_any_one_stack() {
         }
     });
 }
+
+/// Runs `bottom` under `depth` yields, of 32 KiB each, in a pool of one.
+fn under_yields(depth: usize, bottom: &(dyn Fn() + Sync)) {
+    let mut ballast = [0_u8; 32 << 10];
+    std::hint::black_box(&mut ballast);
+    match depth.checked_sub(1) {
+        None => bottom(),
+        Some(rest) => _ = rayon::join(rayon::yield_now, || under_yields(rest, bottom)),
+    }
+}
+
+#[test]
+fn a_deep_yield_runs_a_broadcast_on_the_pools_own_thread() {
+    testkit::watchdog(|| {
+        let pool = built(1);
+        let own = pool.install(|| thread::current().id());
+        for depth in 0..40 {
+            let (send, ran_on) = mpsc::channel();
+            let bottom = || {
+                let send = send.clone();
+                rayon::spawn_broadcast(move |_| send.send(thread::current().id()).unwrap());
+                rayon::yield_now();
+            };
+            pool.install(|| under_yields(depth, &bottom));
+            assert_eq!(ran_on.recv(), Ok(own));
+        }
+    });
+}
+
+#[test]
+fn deep_isolated_yields_may_call_a_pool_whose_only_seat_their_thread_holds() {
+    testkit::watchdog(|| {
+        let (outer, inner, ran) =
+            (fork_union_core::spawn(1), fork_union_core::spawn(1), Count::default());
+        let descend = || under_yields(24, &|| outer.install(|| ran.raise()));
+        outer.install(|| inner.install(|| rayon::isolate(descend)));
+        assert_eq!(ran.get(), 1);
+    });
+}
